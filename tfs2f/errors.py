@@ -1,0 +1,9 @@
+"""The errors that users can act on. The command line prints them as one sentence."""
+
+
+class Tfs2fError(Exception):
+    """An input, a model or a run that cannot be used; the message names it and says why."""
+
+
+class UsageError(Tfs2fError):
+    """Arguments that do not go together, or a command whose extra is not installed."""
