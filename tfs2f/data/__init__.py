@@ -1,0 +1,1 @@
+"""From a folder as people download it to batches of augmented pairs."""
