@@ -1,0 +1,1 @@
+"""Keras functional models. All take images with values in [0, 1]."""
