@@ -1,0 +1,5 @@
+import sys
+
+from tfs2f.cli import main
+
+sys.exit(main())

@@ -1,0 +1,43 @@
+"""Score a model on a data set's test pairs, or a folder of outputs against the true photos."""
+
+import argparse
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from tfs2f.bundle import DEFAULT_MODEL
+from tfs2f.cli import libraries
+from tfs2f.errors import UsageError
+from tfs2f.quiet import native_messages_hidden
+from tfs2f.translator import Translator
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("data", nargs="?", type=Path, metavar="DATA", help="a data set of pairs")
+    add("--model", metavar="NAME|PATH", help=f"default: {DEFAULT_MODEL}")
+    add("--generated", type=Path, metavar="DIR", help="outputs of any model, instead of DATA")
+    add("--photos", type=Path, metavar="DIR", help="the true photos for --generated")
+    add("--sketches", type=Path, metavar="DIR", help="their sketches, to score identity too")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(options: argparse.Namespace) -> None:
+    by_data = options.data and not (options.generated or options.photos or options.sketches)
+    by_folders = options.generated and options.photos and not (options.data or options.model)
+    if not (by_data or by_folders):
+        raise UsageError("Give either DATA with --model, or --generated with --photos.")
+    libraries.require_train_extra("evaluate")
+    from tfs2f.evaluation import cases
+
+    if by_data:
+        with native_messages_hidden():
+            translator = Translator.load(options.model or DEFAULT_MODEL)
+        subject = cases.from_model(options.data, translator)
+    else:
+        subject = cases.from_folders(options.generated, options.photos, options.sketches)
+    libraries.import_keras()
+    from tfs2f.evaluation.report import evaluate
+
+    report = evaluate(subject)
+    print(json.dumps(asdict(report), indent=2) if options.json else report.as_text())

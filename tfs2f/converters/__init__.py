@@ -1,0 +1,1 @@
+"""Between stored models, Keras and TFLite."""

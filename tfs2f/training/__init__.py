@@ -1,0 +1,1 @@
+"""The GAN, its presets, and the run that trains it."""

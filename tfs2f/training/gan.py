@@ -1,0 +1,153 @@
+"""The conditional GAN as a Keras model: `compile` it, then `fit` it on (sketch, photo) batches."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import keras
+from keras import KerasTensor as Tensor
+from keras import ops
+
+from tfs2f.networks.discriminators import build_patchgan
+from tfs2f.networks.generators import build_generator
+from tfs2f.training import losses
+from tfs2f.training.critic import FeatureCritic
+from tfs2f.training.recipes import LossWeights, Recipe
+
+if keras.backend.backend() == "jax":
+    from tfs2f.training.descent_jax import TwoPlayerModel
+else:
+    from tfs2f.training.descent_tensorflow import TwoPlayerModel  # type: ignore[assignment]
+
+LOGGED = ("generator_loss", "discriminator_loss", "l1")
+
+
+class SketchToPhotoGAN(TwoPlayerModel):
+    """Sketches are (n, side, side, 1) and photos (n, side, side, 3), both in [0, 1].
+
+    Calling the model translates with `average`, the moving average of the generator's weights,
+    which is the generator itself where `average_decay` is 0.
+    """
+
+    def __init__(
+        self,
+        generator: keras.Model,
+        discriminator: keras.Model,
+        weights: LossWeights | None = None,
+        critics: Sequence[FeatureCritic] = (),
+        average_decay: float = 0,
+    ) -> None:
+        super().__init__(name="sketch_to_photo_gan", autocast=False)
+        self.generator = generator
+        self.discriminator = discriminator
+        self.objective = weights or LossWeights()
+        self.critics = list(critics)
+        self.average_decay = average_decay
+        self.average = generator
+        if average_decay:
+            self.average = keras.models.clone_model(generator)
+            self.average.set_weights(generator.get_weights())
+            self.average.trainable = False
+        self.trackers = [keras.metrics.Mean(name) for name in LOGGED]
+        self.built = True
+
+    @classmethod
+    def from_recipe(cls, recipe: Recipe) -> Self:
+        """Built and compiled, under the current precision policy and distribution strategy."""
+        gan = cls(
+            build_generator(recipe.generator),
+            build_patchgan(recipe.discriminator, recipe.generator.side),
+            recipe.weights,
+            [FeatureCritic(spec) for spec in recipe.critics],
+            recipe.average_decay,
+        )
+        gan.compile(
+            keras.optimizers.Adam(recipe.generator_rate, *recipe.betas),
+            keras.optimizers.Adam(recipe.discriminator_rate, *recipe.betas),
+        )
+        return gan
+
+    def compile(
+        self,
+        optimizer: keras.Optimizer | None = None,
+        discriminator_optimizer: keras.Optimizer | None = None,
+        **options: Any,
+    ) -> None:
+        """`optimizer` moves the generator. Each defaults to pix2pix's Adam."""
+        optimizers = [
+            given or keras.optimizers.Adam(2e-4, beta_1=0.5)
+            for given in (optimizer, discriminator_optimizer)
+        ]
+        scaled = keras.optimizers.LossScaleOptimizer
+        if self.generator.compute_dtype == "float16":
+            optimizers = [one if isinstance(one, scaled) else scaled(one) for one in optimizers]
+        super().compile(optimizers[0], auto_scale_loss=False, **options)
+        self.discriminator_optimizer = optimizers[1]
+        # Built now, or a checkpoint would have nowhere to put their state.
+        for player, variables in self.players():
+            if not player.built:
+                player.build(variables)
+
+    def players(self) -> list[tuple[keras.Optimizer, list[keras.Variable]]]:
+        judges = [self.discriminator, *self.critics]
+        return [
+            (self.optimizer, self.generator.trainable_variables),
+            (self.discriminator_optimizer, [v for j in judges for v in j.trainable_variables]),
+        ]
+
+    @property
+    def metrics(self) -> list[keras.Metric]:
+        return list(self.trackers)
+
+    def call(self, sketch: Tensor) -> Tensor:
+        return self.average(sketch, training=False)
+
+    def train_step(self, data: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
+        sketch, photo = data
+        weights = self.objective
+        step = ops.convert_to_tensor(self.optimizer.iterations)
+
+        def objectives() -> tuple[Tensor, Tensor, Tensor]:
+            fake = self.generator(sketch, training=True)
+            real_logits = [self.discriminator([sketch, photo], training=True)]
+            fake_logits = [self.discriminator([sketch, fake], training=True)]
+
+            # What `mobile` adds to the paper's objective; `paper` has none of it.
+            added = weights.ssim * losses.dissimilarity(photo, fake) if weights.ssim else 0
+            for critic in self.critics:
+                distance, on_real, on_fake = critic.compare(photo, fake, step)
+                added += distance
+                real_logits += on_real
+                fake_logits += on_fake
+
+            l1 = losses.l1(photo, fake)
+            adversarial = sum(losses.cross_entropy(logits, real=True) for logits in fake_logits)
+            generator_loss = weights.adversarial * adversarial + weights.l1 * l1 + added
+            discriminator_loss = sum(
+                losses.cross_entropy(real, real=True) + losses.cross_entropy(generated, real=False)
+                for real, generated in zip(real_logits, fake_logits, strict=True)
+            )
+            return generator_loss, discriminator_loss, l1 / 2  # L1 is reported on [0, 1]
+
+        values = self.descend(objectives)
+        if self.average_decay:
+            self._update_average(step)
+        for tracker, value in zip(self.trackers, values, strict=True):
+            tracker.update_state(value)
+        return dict(zip(LOGGED, values, strict=True))
+
+    def compute_metrics(
+        self, x: Tensor, y: Tensor, y_pred: Tensor, sample_weight: Tensor | None = None
+    ) -> dict[str, Tensor]:
+        """What `evaluate` and `validation_data` report."""
+        self.trackers[-1].update_state(self.compute_loss(x, y, y_pred))
+        return {"l1": self.trackers[-1].result()}
+
+    def compute_loss(self, x: Tensor, y: Tensor, y_pred: Tensor, *_: Any, **__: Any) -> Tensor:
+        return losses.l1(y, y_pred) / 2
+
+    def _update_average(self, step: Tensor) -> None:
+        steps = ops.cast(step, "float32")
+        # A short memory at first, so that the random start is soon forgotten.
+        decay = ops.minimum(self.average_decay, (1 + steps) / (10 + steps))
+        for mean, current in zip(self.average.weights, self.generator.weights, strict=True):
+            mean.assign(decay * mean + (1 - decay) * current)
