@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tfs2f.bundle import DEFAULT_MODEL
 from tfs2f.cli import libraries
+from tfs2f.cli.arguments import between
 from tfs2f.errors import UsageError
 from tfs2f.quiet import native_messages_hidden
 from tfs2f.translator import Translator
@@ -16,6 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", nargs="?", type=Path, metavar="DATA", help="a data set of pairs")
     add("--model", metavar="NAME|PATH", help=f"default: {DEFAULT_MODEL}")
+    add(
+        "--validation",
+        type=between(float, 0, 1),
+        metavar="SHARE",
+        help="score the pairs that `train --validation SHARE` holds out, not the test pairs",
+    )
     add("--generated", type=Path, metavar="DIR", help="outputs of any model, instead of DATA")
     add("--photos", type=Path, metavar="DIR", help="the true photos for --generated")
     add("--sketches", type=Path, metavar="DIR", help="their sketches, to score identity too")
@@ -24,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     by_data = options.data and not (options.generated or options.photos or options.sketches)
-    by_folders = options.generated and options.photos and not (options.data or options.model)
+    by_folders = (
+        options.generated
+        and options.photos
+        and not (options.data or options.model or options.validation)
+    )
     if not (by_data or by_folders):
         raise UsageError("Give either DATA with --model, or --generated with --photos.")
     libraries.require_train_extra("evaluate")
@@ -33,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
     if by_data:
         with native_messages_hidden():
             translator = Translator.load(options.model or DEFAULT_MODEL)
-        subject = cases.from_model(options.data, translator)
+        subject = cases.from_model(options.data, translator, options.validation)
     else:
         subject = cases.from_folders(options.generated, options.photos, options.sketches)
     libraries.import_keras()

@@ -1,23 +1,11 @@
 """Train a model on sketch and photo pairs."""
 
 import argparse
-import math
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from tfs2f.cli import libraries
-
-
-def _between(kind: type, low: float, high: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        value: float = kind(text)
-        if not low < value < high:
-            limit = f" and below {high}" if high < math.inf else ""
-            raise argparse.ArgumentTypeError(f"{text} is not above {low}{limit}")
-        return value
-
-    return number
+from tfs2f.cli.arguments import between
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,15 +14,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", required=True, type=Path, metavar="RUN", help="the run folder")
     add("--preset", metavar="NAME|FILE", help="mobile (the default), paper, or a JSON recipe")
     length = parser.add_mutually_exclusive_group().add_argument
-    length("--epochs", type=_between(int, 0), metavar="N", help="default: the preset's length")
-    length("--minutes", type=_between(float, 0), metavar="M", help="fit the run into this time")
+    length("--epochs", type=between(int, 0), metavar="N", help="default: the preset's length")
+    length("--minutes", type=between(float, 0), metavar="M", help="fit the run into this time")
     add("--init", metavar="NAME|PATH", help="start from a shipped model, a run or an export")
     add("--resume", action="store_true", help="continue RUN from its checkpoint")
-    add("--batch-size", type=_between(int, 0), metavar="N", help="across all devices")
-    add("--seed", type=_between(int, -1, 2**31), metavar="N", help="default: 0")
+    add("--batch-size", type=between(int, 0), metavar="N", help="across all devices")
+    add("--seed", type=between(int, -1, 2**31), metavar="N", help="default: 0")
     add(
         "--validation",
-        type=_between(float, 0, 1),
+        type=between(float, 0, 1),
         metavar="SHARE",
         help="hold out this share of the training pairs, and follow it instead of the test pairs",
     )
@@ -51,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--checkpoint-seconds",
-        type=_between(float, 0),
+        type=between(float, 0),
         default=60,
         metavar="S",
         help="time between checkpoints (default: %(default)s)",

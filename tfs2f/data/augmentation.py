@@ -25,6 +25,7 @@ class Augmentation(Settings):
     zoom: float = Field(0, ge=0, lt=1)
     warp: NonNegativeFloat = 0
     gamma: NonNegativeFloat = 0
+    graft: float = Field(0, ge=0, le=1)  # the chance that each part of a face is someone else's
 
 
 def draw(settings: Augmentation, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -63,10 +64,11 @@ def augment(pairs: Tensor, knots: Tensor, gamma: Tensor, side: int) -> tuple[Ten
 
 
 def _sample(images: Tensor, y: Tensor, x: Tensor) -> Tensor:
-    """Bilinear look-up that repeats the border. It fetches a pixel's channels together, which
+    """Bilinear look-up that mirrors at the border. It fetches a pixel's channels together, which
     `ops.image.map_coordinates` does one by one at several times the cost."""
     count, side, _, channels = images.shape
-    y, x = (ops.clip(position, 0, side - 1.001) for position in (y, x))
+    last = side - 1
+    y, x = (ops.clip(last - ops.abs(last - ops.abs(at)), 0, last - 0.001) for at in (y, x))
     top, left = ops.floor(y), ops.floor(x)
     down, right = (y - top)[..., None], (x - left)[..., None]
     starts = np.arange(count, dtype=np.int32)[:, None, None] * side * side

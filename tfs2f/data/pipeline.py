@@ -10,12 +10,15 @@ from typing import Any
 import numpy as np
 
 from tfs2f.data.augmentation import KNOTS, Augmentation, augment, draw
-from tfs2f.data.pairs import Pair
+from tfs2f.data.grafts import PARTS, graft
+from tfs2f.data.pairs import Pair, spread
 from tfs2f.images import resize
 
 _CACHED_PAIRS = 256  # 1 MB each; larger sets are decoded as they are needed
 # Warping an enlarged copy keeps the detail that bilinear sampling would blur away.
 _ENLARGEMENT = 2
+_DONORS = 96  # few enough to stay in the cache
+_DONORS_TRIED = 4
 
 
 class Batches:
@@ -32,6 +35,7 @@ class Batches:
         self.augmentation = augmentation
         self.side = side
         self.seed = seed
+        self._donors = spread(range(len(pairs)), _DONORS)
         self._pixels = functools.lru_cache(_CACHED_PAIRS)(self._decode)
         self._order = functools.lru_cache(2)(self._shuffle)
 
@@ -67,8 +71,14 @@ class Batches:
         first = int(step) * self.batch_size
         for position in range(first + shard, first + self.batch_size, shards):
             lap, place = divmod(position, len(self.pairs))
-            changes = draw(self.augmentation, np.random.default_rng([self.seed, 1, position]))
-            examples.append((self._pixels(int(self._order(lap)[place])), *changes))
+            random = np.random.default_rng([self.seed, 1, position])
+            changes = draw(self.augmentation, random)
+            pixels = self._pixels(int(self._order(lap)[place]))
+            for part in range(len(PARTS)):
+                if random.random() < self.augmentation.graft:
+                    donors = random.choice(self._donors, _DONORS_TRIED).tolist()
+                    pixels = graft(pixels, map(self._pixels, donors), part)
+            examples.append((pixels, *changes))
         return [np.stack(column) for column in zip(*examples, strict=True)]
 
     def _shuffle(self, lap: int) -> np.ndarray:

@@ -67,7 +67,7 @@ def _person_rule(pairs: list[Pair]) -> Callable[[Pair], str]:
         lambda pair: re.sub(r"[-_ ]+\(?\d+\)?$", "", pair.name),
     ]
     for rule in rules:
-        if max(Counter(map(rule, pairs)).values()) <= len(pairs) / 3:
+        if max(Counter(map(rule, pairs)).values(), default=0) <= len(pairs) / 3:
             return rule
     return lambda pair: pair.name
 

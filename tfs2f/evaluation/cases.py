@@ -9,7 +9,7 @@ from PIL import Image
 
 from tfs2f.data.names import stem_key
 from tfs2f.data.pairs import Pair, Picture, match, readable, spread
-from tfs2f.data.splits import load_splits
+from tfs2f.data.splits import hold_out, load_splits
 from tfs2f.errors import Tfs2fError
 from tfs2f.images import images_in, resize
 from tfs2f.translator import Translator
@@ -36,9 +36,13 @@ class Subject:
     other_photos: list[Picture]  # real photos of other people, for the real-against-real FID
 
 
-def from_model(data: Path, translator: Translator) -> Subject:
+def from_model(data: Path, translator: Translator, validation: float | None = None) -> Subject:
+    """On the test pairs, or on the share of the training pairs that `train` would hold out."""
     splits = load_splits(data)
-    test = _enough(readable(splits.test), data)
+    train, test = (
+        hold_out(readable(splits.train), validation) if validation else (splits.train, splits.test)
+    )
+    test = _enough(readable(test), data)
 
     def generate(pair: Pair) -> Image.Image:
         return translator.translate(pair.sketch.read(), aligned=True)
@@ -46,7 +50,7 @@ def from_model(data: Path, translator: Translator) -> Subject:
     return Subject(
         f"{translator.info.name} (sha256 {translator.sha256[:12]})",
         [Case(partial(generate, pair), pair.photo, pair.sketch) for pair in test],
-        [pair.photo for pair in readable(spread(splits.train, len(test)))],
+        [pair.photo for pair in readable(spread(train, len(test)))],
     )
 
 

@@ -22,7 +22,7 @@ class CriticSpec(Settings):
     # The critic sees a square window, whose centre roams about a point. All are shares of the side.
     window: float = Field(1, gt=0, le=1)
     centre: tuple[float, float] = (0.5, 0.5)  # y, x
-    roam: NonNegativeFloat = 0.5
+    roam: NonNegativeFloat = 0.15
 
 
 class FeatureCritic(keras.layers.Layer):
@@ -58,11 +58,8 @@ class FeatureCritic(keras.layers.Layer):
         size = round(side * self.spec.window)
         corner = []
         for centre, stride in zip(self.spec.centre, _STRIDES, strict=True):
-            phase = ops.cast(step % _LAP, "float32") * stride % 1
-            low, high = (
-                min(max(0, (centre + reach) * side - size / 2), side - size)
-                for reach in (-self.spec.roam, self.spec.roam)
-            )
-            corner.append(ops.cast(low + phase * (high - low + 1), "int32"))
+            phase = step % _LAP * stride % 1
+            start = (centre + (2 * phase - 1) * self.spec.roam) * side - size / 2
+            corner.append(ops.cast(ops.clip(start, 0, side - size), "int32"))
         window = ops.slice(images, (0, *corner, 0), (ops.shape(images)[0], size, size, 3))
         return [unit_length(features) for features in self.backbone(window)]

@@ -11,6 +11,7 @@ from tfs2f.networks.discriminators import build_patchgan
 from tfs2f.networks.generators import build_generator
 from tfs2f.training import losses
 from tfs2f.training.critic import FeatureCritic
+from tfs2f.training.muon import ConvMuon
 from tfs2f.training.recipes import LossWeights, Recipe
 
 if keras.backend.backend() == "jax":
@@ -60,8 +61,9 @@ class SketchToPhotoGAN(TwoPlayerModel):
             [FeatureCritic(spec) for spec in recipe.critics],
             recipe.average_decay,
         )
+        kind = ConvMuon if recipe.muon else keras.optimizers.Adam
         gan.compile(
-            keras.optimizers.Adam(recipe.generator_rate, *recipe.betas),
+            kind(recipe.generator_rate, *recipe.betas, weight_decay=recipe.weight_decay or None),
             keras.optimizers.Adam(recipe.discriminator_rate, *recipe.betas),
         )
         return gan
@@ -102,9 +104,9 @@ class SketchToPhotoGAN(TwoPlayerModel):
         return self.average(sketch, training=False)
 
     def train_step(self, data: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
-        sketch, photo = data
+        sketch, photo = data[:2]
         weights = self.objective
-        step = ops.convert_to_tensor(self.optimizer.iterations)
+        step = ops.cast(self.optimizer.iterations, "float32")
 
         def objectives() -> tuple[Tensor, Tensor, Tensor]:
             fake = self.generator(sketch, training=True)
@@ -146,8 +148,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
         return losses.l1(y, y_pred) / 2
 
     def _update_average(self, step: Tensor) -> None:
-        steps = ops.cast(step, "float32")
         # A short memory at first, so that the random start is soon forgotten.
-        decay = ops.minimum(self.average_decay, (1 + steps) / (10 + steps))
+        decay = ops.minimum(self.average_decay, (1 + step) / (10 + step))
         for mean, current in zip(self.average.weights, self.generator.weights, strict=True):
             mean.assign(decay * mean + (1 - decay) * current)

@@ -40,6 +40,8 @@ class Recipe(Settings):
     generator_rate: PositiveFloat
     discriminator_rate: PositiveFloat
     betas: tuple[Share, Share]
+    muon: bool = False  # for the generator's kernels, instead of Adam
+    weight_decay: NonNegativeFloat = 0  # of the generator
     warmup_steps: int = Field(0, ge=0)
     cosine_decay: bool = False
     average_decay: Share = 0
