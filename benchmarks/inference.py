@@ -26,12 +26,13 @@ def commands(folder: Path) -> None:
         folder / "large.jpg"
     )
     generate = [*TFS2F, "generate", "--overwrite", "-o", folder / "out"]
-    for label, command in {
+    timed: dict[str, list[object]] = {
         "import tensorflow": [sys.executable, "-c", "import tensorflow"],
         "generate, one sketch": [*generate, SAMPLE_SKETCH],
         "generate, a 12-megapixel JPEG": [*generate, folder / "large.jpg"],
         "generate, 100 sketches": [*generate, folder / "many"],
-    }.items():
+    }
+    for label, command in timed.items():
         runs = [measure(*command) for _ in range(5)]
         seconds, peak = median(run.seconds for run in runs), max(run.peak_mb for run in runs)
         print(f"{label}: {seconds:.2f} s, {peak:.0f} MB")

@@ -37,6 +37,14 @@ def test_each_change_moves_sketch_and_photo_alike(twin, change):
     assert np.ptp(sketches, axis=0).max() > 0.5
 
 
+@pytest.mark.parametrize("change", [{"gamma": 0.5}, {"paper": 0.2}, {"softness": 1}])
+def test_a_change_of_style_leaves_the_photo_alone(twin, change):
+    batches = Batches([twin], 8, Augmentation(**STILL | change), 64)
+    ((sketches, photos),) = take(batches.dataset(), 1)
+    assert np.ptp(sketches, axis=0).max() > 0.1 and np.ptp(photos, axis=0).max() == 0
+    assert sketches.min() >= 0 and sketches.max() <= 1
+
+
 def test_without_changes_training_sees_what_translating_sees(twin):
     ((sketches, _),) = take(Batches([twin], 1, Augmentation(**STILL), 64).dataset(), 1)
     assert np.abs(sketches[0] - sketch_to_array(twin.sketch.read(), 64)).mean() < 0.01

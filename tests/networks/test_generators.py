@@ -7,12 +7,12 @@ from tfs2f import Tfs2fError
 from tfs2f.bundle import Bundle
 from tfs2f.converters.tflite import check_parity, to_tflite
 from tfs2f.networks.discriminators import build_patchgan
-from tfs2f.networks.generators import GeneratorSpec, build_generator
+from tfs2f.networks.generators import LUMA, GeneratorSpec, build_generator
 from tfs2f.runtime import Graph
 from tfs2f.training.recipes import load_recipe
 
 SPECS = [
-    GeneratorSpec(kind="compact", widths=(8, 8, 16), blocks=(0, 1, 1), side=32),
+    GeneratorSpec(kind="compact", widths=(8, 8, 16), blocks=(0, 1, 1), side=32, smooth_colour=True),
     GeneratorSpec(kind="pix2pix", widths=(8, 8, 8, 8, 8), side=32),
 ]
 SKETCHES = np.random.default_rng(0).random((3, 32, 32, 1), np.float32)
@@ -58,6 +58,19 @@ def test_litert_gives_the_same_photo_wholly_on_xnnpack(generator):
     assert runs_wholly_on_xnnpack(tflite)
     with pytest.raises(Tfs2fError, match="differs"):
         check_parity(keras.Sequential([generator, keras.layers.Rescaling(0.9)]), tflite)
+
+
+def test_smoothing_blurs_colour_and_keeps_brightness():
+    raw, smooth = build_generator(SPECS[0], for_training=True), build_generator(SPECS[0])
+    random = np.random.default_rng(0)
+    weights = [w + random.normal(0, 0.05, w.shape) for w in raw.get_weights()]
+    photos = []
+    for network in (raw, smooth):
+        network.set_weights(weights)
+        photos.append(network.predict_on_batch(SKETCHES))
+    np.testing.assert_allclose(photos[0] @ LUMA, photos[1] @ LUMA, atol=1e-5)
+    before, after = (np.abs(np.diff(photo - photo @ LUMA, axis=2)).mean() for photo in photos)
+    assert after < before / 3
 
 
 def test_the_shipped_file_is_small_and_wholly_on_xnnpack():

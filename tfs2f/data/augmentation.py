@@ -17,19 +17,22 @@ _WARP_CELLS = 7
 
 
 class Augmentation(Settings):
-    """Lengths are shares of the picture's side. All but `gamma` act alike on sketch and photo."""
+    """Lengths are shares of the picture's side. What moves, moves in sketch and photo alike."""
 
     degrees: NonNegativeFloat = 7
     shift: NonNegativeFloat = 0.04
     flip: bool = True
     zoom: float = Field(0, ge=0, lt=1)
     warp: NonNegativeFloat = 0
+    # The sketch alone: darker or lighter strokes, greyer or whiter paper, softer or harder pencil.
     gamma: NonNegativeFloat = 0
+    paper: float = Field(0, ge=0, lt=1)
+    softness: NonNegativeFloat = 0
     graft: float = Field(0, ge=0, le=1)  # the chance that each part of a face is someone else's
 
 
 def draw(settings: Augmentation, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """One pair's changes: the (y, x) in [-0.5, 0.5] that each knot shows, and a gamma."""
+    """One pair's changes: the (y, x) in [-0.5, 0.5] that each knot shows, and a style."""
     line = np.linspace(-0.5, 0.5, KNOTS)
     knots = np.stack(np.meshgrid(line, line, indexing="ij"), -1)
 
@@ -47,11 +50,11 @@ def draw(settings: Augmentation, random: np.random.Generator) -> tuple[np.ndarra
 
     if random.random() < 0.5 and settings.flip:
         knots[..., 1] *= -1
-    gamma = np.exp(random.uniform(-1, 1) * settings.gamma)
-    return knots.astype(np.float32), np.array(gamma, np.float32)
+    style = random.uniform(-1, 1, 3) * (settings.gamma, settings.paper, settings.softness)
+    return knots.astype(np.float32), style.astype(np.float32)
 
 
-def augment(pairs: Tensor, knots: Tensor, gamma: Tensor, side: int) -> tuple[Tensor, Tensor]:
+def augment(pairs: Tensor, knots: Tensor, style: Tensor, side: int) -> tuple[Tensor, Tensor]:
     """From uint8 grey + RGB `pairs` of any square size to sketches and photos in [0, 1]."""
     centres = (np.arange(side) + 0.5) / side * (KNOTS - 1)
     spread = np.maximum(0, 1 - np.abs(centres[:, None] - np.arange(KNOTS))).astype(np.float32)
@@ -60,7 +63,16 @@ def augment(pairs: Tensor, knots: Tensor, gamma: Tensor, side: int) -> tuple[Ten
         for axis in (0, 1)
     )
     values = _sample(pairs, y, x) / 255
-    return values[..., :1] ** gamma[:, None, None, None], values[..., 1:]
+    return _restyle(values[..., :1], style), values[..., 1:]
+
+
+def _restyle(sketch: Tensor, style: Tensor) -> Tensor:
+    gamma, paper, softness = (style[:, index, None, None, None] for index in range(3))
+    padded = ops.pad(sketch, ((0, 0), (1, 1), (1, 1), (0, 0)), "reflect")
+    blurred = (padded[:, :-2] + padded[:, 1:-1] + padded[:, 2:]) / 3
+    blurred = (blurred[:, :, :-2] + blurred[:, :, 1:-1] + blurred[:, :, 2:]) / 3
+    sketch = ops.clip(sketch + softness * (blurred - sketch), 0, 1)
+    return ops.minimum(sketch ** ops.exp(gamma) * (1 + paper), 1)
 
 
 def _sample(images: Tensor, y: Tensor, x: Tensor) -> Tensor:

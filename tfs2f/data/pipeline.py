@@ -44,13 +44,13 @@ class Batches:
         import tensorflow as tf
 
         count, stored = self.batch_size // shards, self.side * _ENLARGEMENT
-        shapes = [(count, stored, stored, 4), (count, KNOTS, KNOTS, 2), (count,)]
+        shapes = [(count, stored, stored, 4), (count, KNOTS, KNOTS, 2), (count, 3)]
 
         def batch(step: Any) -> Any:
             types = [tf.uint8, tf.float32, tf.float32]
             loaded = tf.numpy_function(self._load, [step, shard, shards], types)
-            pairs, knots, gamma = map(tf.ensure_shape, loaded, shapes)
-            return augment(pairs, knots, gamma, self.side)
+            pairs, knots, style = map(tf.ensure_shape, loaded, shapes)
+            return augment(pairs, knots, style, self.side)
 
         return tf.data.Dataset.counter(first_step).map(batch, num_parallel_calls=2).prefetch(2)
 
@@ -89,4 +89,4 @@ class Batches:
         images = (pair.sketch.read().convert("L"), pair.photo.read().convert("RGB"))
         # Through the network's size first, to lose the same detail as a sketch to translate.
         size, stored = (self.side,) * 2, (self.side * _ENLARGEMENT,) * 2
-        return np.dstack([resize(resize(image, size), stored) for image in images])
+        return np.dstack([np.asarray(resize(resize(image, size), stored)) for image in images])

@@ -23,7 +23,7 @@ class InceptionFeatures:
         features = [np.empty((0, self._network.output_shape[-1]))]
         while chunk := list(itertools.islice(resized, _BATCH)):
             batch = np.zeros((_BATCH, *size, 3), np.float32)  # one shape, so one compilation
-            batch[: len(chunk)] = np.stack(chunk) / 127.5 - 1
+            batch[: len(chunk)] = np.array(chunk) / 127.5 - 1
             features.append(self._network.predict_on_batch(batch)[: len(chunk)])
         return np.concatenate(features)
 

@@ -3,11 +3,14 @@
 from typing import Literal, Self
 
 import keras
+import numpy as np
 from keras import KerasTensor as Tensor
-from keras import layers
+from keras import layers, ops
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from tfs2f.settings import Settings
+
+LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
 
 
 class GeneratorSpec(Settings):
@@ -15,6 +18,7 @@ class GeneratorSpec(Settings):
     widths: tuple[PositiveInt, ...] = Field(min_length=2)  # channels after each halving
     blocks: tuple[NonNegativeInt, ...] = ()  # compact: residual blocks at each level
     side: PositiveInt = 256
+    smooth_colour: bool = False
 
     @model_validator(mode="after")
     def _levels_fit(self) -> Self:
@@ -25,10 +29,21 @@ class GeneratorSpec(Settings):
         return self
 
 
-def build_generator(spec: GeneratorSpec) -> keras.Model:
+def build_generator(spec: GeneratorSpec, for_training: bool = False) -> keras.Model:
+    """Both forms have the same weights. The losses see the photo before its colour is smoothed."""
     sketch = keras.Input((spec.side, spec.side, 1), name="sketch")
     photo = _compact(sketch, spec) if spec.kind == "compact" else _pix2pix(sketch, spec)
+    if spec.smooth_colour and not for_training:
+        photo = _smooth_colour(photo)
     return keras.Model(sketch, photo, name="generator")
+
+
+def _smooth_colour(photo: Tensor) -> Tensor:
+    """Keeps brightness sharp and blurs colour, as cameras do. This clears coloured specks from
+    eyes and hair."""
+    half = layers.AveragePooling2D(4, 2, "same", dtype="float32")(photo)
+    blurred = layers.UpSampling2D(interpolation="bilinear", dtype="float32")(half)
+    return blurred + ops.matmul(photo - blurred, np.tile(LUMA, 3))
 
 
 def _compact(sketch: Tensor, spec: GeneratorSpec) -> Tensor:

@@ -53,7 +53,7 @@ def _variables(gan: SketchToPhotoGAN) -> dict[str, keras.Variable]:
     """Frozen backbones are left out: they are loaded from their own files."""
     groups = {
         "generator": gan.generator.variables,
-        "average": gan.average.weights if gan.average_decay else [],
+        "average": [] if gan.average is gan.generator else gan.average.weights,
         "discriminator": gan.discriminator.variables,
         "heads": [variable for critic in gan.critics for variable in critic.trainable_variables],
         "generator_optimizer": gan.optimizer.variables,

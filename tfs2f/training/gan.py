@@ -17,7 +17,7 @@ from tfs2f.training.recipes import LossWeights, Recipe
 if keras.backend.backend() == "jax":
     from tfs2f.training.descent_jax import TwoPlayerModel
 else:
-    from tfs2f.training.descent_tensorflow import TwoPlayerModel  # type: ignore[assignment]
+    from tfs2f.training.descent_tensorflow import TwoPlayerModel
 
 LOGGED = ("generator_loss", "discriminator_loss", "l1")
 
@@ -25,8 +25,8 @@ LOGGED = ("generator_loss", "discriminator_loss", "l1")
 class SketchToPhotoGAN(TwoPlayerModel):
     """Sketches are (n, side, side, 1) and photos (n, side, side, 3), both in [0, 1].
 
-    Calling the model translates with `average`, the moving average of the generator's weights,
-    which is the generator itself where `average_decay` is 0.
+    `average` is a second generator whose weights follow the first as a moving average. Calling
+    the model translates with it, or with the generator itself if there is none.
     """
 
     def __init__(
@@ -35,7 +35,8 @@ class SketchToPhotoGAN(TwoPlayerModel):
         discriminator: keras.Model,
         weights: LossWeights | None = None,
         critics: Sequence[FeatureCritic] = (),
-        average_decay: float = 0,
+        average: keras.Model | None = None,
+        average_decay: float = 0.998,
     ) -> None:
         super().__init__(name="sketch_to_photo_gan", autocast=False)
         self.generator = generator
@@ -43,9 +44,8 @@ class SketchToPhotoGAN(TwoPlayerModel):
         self.objective = weights or LossWeights()
         self.critics = list(critics)
         self.average_decay = average_decay
-        self.average = generator
-        if average_decay:
-            self.average = keras.models.clone_model(generator)
+        self.average = generator if average is None else average
+        if average is not None:
             self.average.set_weights(generator.get_weights())
             self.average.trainable = False
         self.trackers = [keras.metrics.Mean(name) for name in LOGGED]
@@ -54,11 +54,13 @@ class SketchToPhotoGAN(TwoPlayerModel):
     @classmethod
     def from_recipe(cls, recipe: Recipe) -> Self:
         """Built and compiled, under the current precision policy and distribution strategy."""
+        has_average = recipe.average_decay or recipe.generator.smooth_colour
         gan = cls(
-            build_generator(recipe.generator),
+            build_generator(recipe.generator, for_training=True),
             build_patchgan(recipe.discriminator, recipe.generator.side),
             recipe.weights,
             [FeatureCritic(spec) for spec in recipe.critics],
+            build_generator(recipe.generator) if has_average else None,
             recipe.average_decay,
         )
         kind = ConvMuon if recipe.muon else keras.optimizers.Adam
@@ -131,7 +133,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
             return generator_loss, discriminator_loss, l1 / 2  # L1 is reported on [0, 1]
 
         values = self.descend(objectives)
-        if self.average_decay:
+        if self.average is not self.generator:
             self._update_average(step)
         for tracker, value in zip(self.trackers, values, strict=True):
             tracker.update_state(value)

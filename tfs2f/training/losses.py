@@ -3,7 +3,7 @@
 from keras import KerasTensor as Tensor
 from keras import ops
 
-_LUMA = (0.299, 0.587, 0.114)
+from tfs2f.networks.generators import LUMA
 
 
 def cross_entropy(logits: Tensor, real: bool) -> Tensor:
@@ -24,7 +24,7 @@ def feature_distance(real: Tensor, fake: Tensor) -> Tensor:
 
 def dissimilarity(photo: Tensor, fake: Tensor, window: int = 8) -> Tensor:
     """1 - SSIM of the grey images, over half-overlapping windows."""
-    a, b = (ops.matmul(image, ops.convert_to_tensor(_LUMA)[:, None]) for image in (photo, fake))
+    a, b = (ops.matmul(image, LUMA) for image in (photo, fake))
     mean_a, mean_b, squares, product = (
         ops.average_pool(x, window, window // 2) for x in (a, b, a * a + b * b, a * b)
     )
