@@ -9,7 +9,7 @@ from keras import layers, ops
 
 from tfs2f.networks.pretrained import TimmWeights
 
-Backbone = Literal["resnet18.a1_in1k", "resnet18.tv_in1k", "vgg16.tv_in1k"]
+Backbone = Literal["resnet18.tv_in1k", "vgg16.tv_in1k"]
 
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406])
 _IMAGENET_STD = np.array([0.229, 0.224, 0.225])

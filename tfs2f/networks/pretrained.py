@@ -19,7 +19,7 @@ def local_file(name: str) -> Path | None:
 
 
 def weights_file(model: str) -> Path:
-    """`model` is a timm name, such as `resnet18.a1_in1k`."""
+    """`model` is a timm name, such as `resnet18.tv_in1k`."""
     if path := local_file(f"{model}.safetensors"):
         return path
     import huggingface_hub as hub

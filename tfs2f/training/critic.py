@@ -19,9 +19,8 @@ class CriticSpec(Settings):
     backbone: Backbone
     distance_weights: tuple[NonNegativeFloat, ...] = Field(min_length=2, max_length=5)  # by depth
     judged_depths: tuple[int, ...] = ()
-    # The critic sees a square window, whose centre roams about a point. All are shares of the side.
+    # The critic sees a square window, which roams about the middle. Both are shares of the side.
     window: float = Field(1, gt=0, le=1)
-    centre: tuple[float, float] = (0.5, 0.5)  # y, x
     roam: NonNegativeFloat = 0.15
 
 
@@ -57,9 +56,9 @@ class FeatureCritic(keras.layers.Layer):
         side = images.shape[1]
         size = round(side * self.spec.window)
         corner = []
-        for centre, stride in zip(self.spec.centre, _STRIDES, strict=True):
+        for stride in _STRIDES:
             phase = step % _LAP * stride % 1
-            start = (centre + (2 * phase - 1) * self.spec.roam) * side - size / 2
+            start = (0.5 + (2 * phase - 1) * self.spec.roam) * side - size / 2
             corner.append(ops.cast(ops.clip(start, 0, side - size), "int32"))
         window = ops.slice(images, (0, *corner, 0), (ops.shape(images)[0], size, size, 3))
         return [unit_length(features) for features in self.backbone(window)]

@@ -36,7 +36,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
         weights: LossWeights | None = None,
         critics: Sequence[FeatureCritic] = (),
         average: keras.Model | None = None,
-        average_decay: float = 0.998,
+        average_decay: float = 0.999,
     ) -> None:
         super().__init__(name="sketch_to_photo_gan", autocast=False)
         self.generator = generator

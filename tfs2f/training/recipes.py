@@ -43,13 +43,14 @@ class Recipe(Settings):
     muon: bool = False  # for the generator's kernels, instead of Adam
     weight_decay: NonNegativeFloat = 0  # of the generator
     warmup_steps: int = Field(0, ge=0)
-    cosine_decay: bool = False
+    final_rate: float = Field(1, ge=0, le=1)  # the share of both rates left at the end
     average_decay: Share = 0
 
     def rate_factor(self, step: int, progress: float) -> float:
         """What both learning rates are multiplied by; `progress` runs from 0 to 1."""
         warm = min(1, (step + 1) / (self.warmup_steps + 1))
-        return warm * ((1 + math.cos(math.pi * progress)) / 2 if self.cosine_decay else 1)
+        falling = (1 + math.cos(math.pi * progress)) / 2
+        return warm * (self.final_rate + (1 - self.final_rate) * falling)
 
 
 def load_recipe(name: str) -> Recipe:
