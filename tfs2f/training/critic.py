@@ -1,9 +1,11 @@
 """A frozen ImageNet network as a judge: one feature pass serves a distance and patch logits."""
 
+from typing import Self
+
 import keras
 from keras import KerasTensor as Tensor
 from keras import ops
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from tfs2f.networks.backbones import Backbone, build_backbone, unit_length
 from tfs2f.networks.discriminators import build_feature_head
@@ -22,6 +24,12 @@ class CriticSpec(Settings):
     # The critic sees a square window, which roams about the middle. Both are shares of the side.
     window: float = Field(1, gt=0, le=1)
     roam: NonNegativeFloat = 0.15
+
+    @model_validator(mode="after")
+    def _depths_exist(self) -> Self:
+        if not set(self.judged_depths) <= set(range(len(self.distance_weights))):
+            raise ValueError("each of judged_depths needs an entry in distance_weights")
+        return self
 
 
 class FeatureCritic(keras.layers.Layer):
@@ -51,8 +59,8 @@ class FeatureCritic(keras.layers.Layer):
         )
 
     def _features(self, images: Tensor, step: Tensor) -> list[Tensor]:
-        """A moving window is cheaper than the whole picture, and keeps the backbone's strides
-        from printing their grid on the photo."""
+        """A moving window is cheaper than the whole picture, and shifts the grid of the
+        backbone's strides against the generator's."""
         side = images.shape[1]
         size = round(side * self.spec.window)
         corner = []
