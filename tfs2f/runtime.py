@@ -4,11 +4,13 @@ import os
 import threading
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
 
 class Graph:
     def __init__(self, tflite: bytes, threads: int | None = None) -> None:
+        # Imported here, so that a host that only trains can do without LiteRT.
+        from ai_edge_litert.interpreter import Interpreter
+
         threads = threads or min(4, os.cpu_count() or 1)
         self._interpreter = Interpreter(model_content=tflite, num_threads=threads)
         self._interpreter.allocate_tensors()

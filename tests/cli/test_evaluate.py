@@ -28,6 +28,11 @@ def test_arguments_that_do_not_go_together(cli, arguments):
     assert cli("evaluate", *arguments.split())[0] == 2
 
 
+def test_validation_scores_the_slice_that_training_holds_out(cli, toy_data):
+    report = scores(cli, toy_data, "--validation", 0.4)
+    assert report["n"] == 4 and report["fid_real_sets"].startswith("4 training photos")
+
+
 def test_the_paper_baseline_gets_its_reference_scores(cli, real_data):
     report = scores(
         cli,

@@ -8,6 +8,7 @@ import pytest
 from tests.support import run_command, write_recipe
 from tests.training.checkpoints import assert_same_training, read_checkpoint
 from tfs2f.cli import main
+from tfs2f.files import sha256
 from tfs2f.training import losses
 
 EPOCHS = ("--epochs", "4")
@@ -94,6 +95,13 @@ def test_resuming_on_other_pairs_is_refused(cli, toy_data, unbroken, tmp_path):
     (data / "train/photos/0.png").unlink()
     code, _, errors = cli("train", data, "-o", unbroken, "--resume")
     assert code == 2 and "other training pairs" in errors
+
+
+def test_the_checkpoints_layout_is_still_that_of_format_1(unbroken):
+    """Variables are stored by position. If this fails, raise the version and add a migration."""
+    arrays, _ = read_checkpoint(unbroken)
+    layout = sorted((name, array.shape) for name, array in arrays.items())
+    assert sha256(repr(layout).encode())[:16] == "ce02ff4a10b43d7c"
 
 
 def test_a_damaged_checkpoint_is_named_and_kept(cli, train_arguments, unbroken, tmp_path):

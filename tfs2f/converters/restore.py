@@ -9,7 +9,6 @@ from pathlib import Path
 
 import keras
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 
 from tfs2f.bundle import Bundle, ModelInfo
 from tfs2f.errors import Tfs2fError
@@ -62,6 +61,8 @@ def load_generator(folder: Path) -> keras.Model:
 
 def _copy_from_tflite(tflite: bytes, generator: keras.Model) -> None:
     """A compact generator's .tflite holds every weight, so a shipped model needs no second file."""
+    from ai_edge_litert import schema_py_generated as schema
+
     model = schema.ModelT.InitFromPackedBuf(tflite)
     graph = model.subgraphs[0]
     kinds = schema.BuiltinOperator
