@@ -59,7 +59,7 @@ def test_a_step_descends_the_papers_two_objectives(recipe, dataset):
 def test_fit_learns_with_a_users_dataset_and_stock_callbacks(recipe, dataset, tmp_path):
     gan = built(recipe)
     callbacks = [
-        keras.callbacks.ModelCheckpoint(tmp_path / "gan.weights.h5", save_weights_only=True),
+        keras.callbacks.ModelCheckpoint(tmp_path / "gan.keras"),
         keras.callbacks.CSVLogger(tmp_path / "log.csv"),
         keras.callbacks.EarlyStopping("val_l1", mode="min", patience=9),
         keras.callbacks.LearningRateScheduler(lambda epoch: 0.003),
@@ -77,10 +77,15 @@ def test_fit_learns_with_a_users_dataset_and_stock_callbacks(recipe, dataset, tm
     assert "discriminator_loss" in (tmp_path / "log.csv").read_text()
     assert "val_generator_loss" not in history
 
-    reloaded, (sketches, _) = built(recipe), next(iter(dataset))
-    reloaded.load_weights(tmp_path / "gan.weights.h5")
+    reloaded, (sketches, _) = keras.saving.load_model(tmp_path / "gan.keras"), next(iter(dataset))
     np.testing.assert_allclose(reloaded.predict(sketches, verbose=0), gan(sketches), atol=1e-6)
     assert reloaded.discriminator_optimizer.iterations == 150
+    continued, expected = (
+        change_in_one_step(one, next(iter(dataset)))[1] for one in (reloaded, gan)
+    )
+    np.testing.assert_allclose(
+        np.concatenate(continued, None), np.concatenate(expected, None), atol=1e-6
+    )
 
 
 def test_the_average_trails_the_generator(recipe, dataset):

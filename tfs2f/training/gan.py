@@ -10,7 +10,7 @@ from keras import ops
 from tfs2f.networks.discriminators import build_patchgan
 from tfs2f.networks.generators import build_generator
 from tfs2f.training import losses
-from tfs2f.training.critic import FeatureCritic
+from tfs2f.training.critic import CriticSpec, FeatureCritic
 from tfs2f.training.muon import ConvMuon
 from tfs2f.training.recipes import LossWeights, Recipe
 
@@ -22,6 +22,7 @@ else:
 LOGGED = ("generator_loss", "discriminator_loss", "l1")
 
 
+@keras.saving.register_keras_serializable("tfs2f")
 class SketchToPhotoGAN(TwoPlayerModel):
     """Sketches are (n, side, side, 1) and photos (n, side, side, 3), both in [0, 1].
 
@@ -148,6 +149,35 @@ class SketchToPhotoGAN(TwoPlayerModel):
 
     def compute_loss(self, x: Tensor, y: Tensor, y_pred: Tensor, *_: Any, **__: Any) -> Tensor:
         return losses.l1(y, y_pred) / 2
+
+    def get_config(self) -> dict[str, Any]:
+        """With the next three methods, this lets Keras's own `save` and `load_model` work."""
+        average = None if self.average is self.generator else self.average
+        return {
+            "generator": self.generator,
+            "discriminator": self.discriminator,
+            "weights": self.objective.model_dump(),
+            "critics": [critic.spec.model_dump() for critic in self.critics],
+            "average": average,
+            "average_decay": self.average_decay,
+        }
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        parts = keras.saving.deserialize_keras_object(config)
+        critics = [FeatureCritic(CriticSpec(**spec)) for spec in parts["critics"]]
+        return cls(**parts | {"weights": LossWeights(**parts["weights"]), "critics": critics})
+
+    def get_compile_config(self) -> Any:
+        if not self.compiled:
+            return None
+        return {
+            "optimizer": keras.optimizers.serialize(self.optimizer),
+            "discriminator_optimizer": keras.optimizers.serialize(self.discriminator_optimizer),
+        }
+
+    def compile_from_config(self, config: Any) -> None:
+        self.compile(**keras.saving.deserialize_keras_object(config))
 
     def _update_average(self, step: Tensor) -> None:
         # A short memory at first, so that the random start is soon forgotten.

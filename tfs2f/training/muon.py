@@ -15,6 +15,7 @@ _MOMENTUM = 0.8
 _FEWEST_CHANNELS = 8  # the layers that touch pixels stay with Adam
 
 
+@keras.saving.register_keras_serializable("tfs2f")
 class ConvMuon(keras.optimizers.Adam):
     def update_step(
         self, gradient: Tensor, variable: keras.Variable, learning_rate: Tensor
