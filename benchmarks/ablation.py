@@ -46,9 +46,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--epochs", type=int, default=16)
+    parser.add_argument("--rows", type=int, nargs="+", default=range(len(CHANGES)))
     arguments = parser.parse_args()
+    labels = [list(CHANGES)[index] for index in arguments.rows]
     # One thread a run, and a run a core, gets more done than the other way round.
     os.environ |= {"TF_NUM_INTRAOP_THREADS": "1", "TF_NUM_INTEROP_THREADS": "1"}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        for line in pool.map(lambda label: row(label, arguments.data, arguments.epochs), CHANGES):
+        for line in pool.map(lambda label: row(label, arguments.data, arguments.epochs), labels):
             print(line, flush=True)
