@@ -49,10 +49,10 @@ class Conductor(keras.callbacks.Callback):
         if length.unit == "minutes":
             seconds = length.count * 60
             return min(1, self.progress.seconds / max(seconds - _FINISHING_SECONDS, seconds / 2))
-        per_step = 1 / self.config.recipe.batch_size
-        steps = length.count * (
-            self.config.steps_per_epoch if length.unit == "epochs" else per_step
-        )
+        if length.unit == "epochs":
+            steps = length.count * self.config.steps_per_epoch
+        else:
+            steps = length.count / self.config.recipe.batch_size
         return min(1, self.progress.step / math.ceil(steps))
 
     def __enter__(self) -> None:

@@ -16,7 +16,7 @@ from tfs2f.training.config import RunConfig
 from tfs2f.training.gan import SketchToPhotoGAN
 from tfs2f.training.monitor import Monitor
 
-# With the monitor's set-up and the first and last epochs, scoring stays under a tenth of a run.
+# Leaves room, in a tenth of a ten-minute run, for the monitor's set-up and the last epoch.
 _SCORING_SHARE = 0.04
 
 
