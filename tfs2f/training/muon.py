@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024) for convolution kernels, on top of Adam for all other variables.
 
-Keras's own Muon flattens a kernel along PyTorch's axis order, which is not Keras's.
+Keras's own Muon takes only matrices, and leaves convolution kernels to AdamW.
 """
 
 import math
