@@ -1,7 +1,34 @@
+import hypothesis
 import pytest
 
-from tests.support import ROOT, write_pairs, write_recipe
+from tests.support import ROOT, SKETCH, on_desk, save, write_pairs, write_recipe
+from tfs2f import Translator
 from tfs2f.cli import main
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def translator():
+    return Translator.load()
+
+
+@pytest.fixture(scope="session")
+def face_data(tmp_path_factory, translator):
+    """Eight unaligned pairs of the fictional face, whose photos the shipped model makes."""
+    folder = tmp_path_factory.mktemp("faces")
+    for index, split in enumerate(["train"] * 4 + ["test"] * 4):
+        photo = translator.translate(SKETCH, seed=index)
+        save(
+            on_desk(SKETCH, 3 * index, 0.8, (20 * index, 90)),
+            folder / f"{split}/sketches/{index}.png",
+        )
+        save(
+            on_desk(photo, -2 * index, 2, (90, 20 * index), 190),
+            folder / f"{split}/photos/{index}.jpg",
+        )
+    return folder
 
 
 @pytest.fixture(scope="session")

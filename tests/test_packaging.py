@@ -22,4 +22,10 @@ def test_a_wheel_translates_outside_the_checkout(tmp_path):
         [sys.executable, "-c", program], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)}
     )
     assert printed.decode().strip() == f"{site / 'tfs2f/models/cuhk'} (200, 250)"
-    assert (site / "tfs2f/training/presets/mobile.json").is_file()
+    for name in ("training/presets/mobile.json", "networks/aligner.safetensors"):
+        assert (site / "tfs2f" / name).is_file()
+    packed, kept = (
+        sorted(path.name for path in one.iterdir())
+        for one in (site / "tfs2f/app", ROOT / "mobile_assets/app")
+    )
+    assert packed == kept

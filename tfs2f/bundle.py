@@ -1,7 +1,7 @@
-"""A model ready to run: a folder with `generator.tflite` and a manifest that describes it."""
+"""A model ready to run: a folder with .tflite files and a manifest that describes them."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +10,16 @@ from tfs2f.files import check_format, json_bytes, read_json, sha256, write_atomi
 from tfs2f.images import Size
 from tfs2f.runs import RunFolder
 
-FORMAT_VERSION = 1
-DEFAULT_MODEL = "cuhk"
+FORMAT_VERSION = 2
+DEFAULT_MODEL = "general"
 MANIFEST = "manifest.json"
 GENERATOR = "generator.tflite"
+ALIGNER = "aligner.tflite"
+TEST_FILES = TEST_PAGE, TEST_SKETCH, TEST_PHOTO = (
+    "test-page.png",
+    "test-sketch.png",
+    "test-photo.png",
+)
 
 ModelName = str | os.PathLike[str]
 
@@ -25,12 +31,18 @@ class ModelInfo:
     architecture: dict[str, Any]
     training_data: str
     terms: str
+    aligns: bool = False  # trained in the standard frame, so it comes with the aligner
 
 
 @dataclass(frozen=True)
 class Bundle:
     info: ModelInfo
-    generator: bytes
+    files: dict[str, bytes]
+    notes: dict[str, Any] = field(default_factory=dict)  # the rest of the manifest, for apps
+
+    @property
+    def generator(self) -> bytes:
+        return self.files[GENERATOR]
 
     @classmethod
     def load(cls, model: ModelName) -> Self:
@@ -46,34 +58,65 @@ class Bundle:
         manifest = read_json(folder / MANIFEST)
         check_format(manifest, folder / MANIFEST, FORMAT_VERSION)
         try:
-            width, height = map(int, manifest["model"]["frame"])
-            info = ModelInfo(**manifest["model"] | {"frame": (width, height)})
-            generator = (folder / GENERATOR).read_bytes()
-            intact = sha256(generator) == manifest["sha256"][GENERATOR]
+            info, checksums = _info(manifest["model"]), manifest["sha256"]
+            names = [
+                GENERATOR,
+                *[ALIGNER] * info.aligns,
+                *(one for one in TEST_FILES if one in checksums),
+            ]
+            files = {name: (folder / name).read_bytes() for name in names}
+            damaged = [name for name in names if sha256(files[name]) != checksums[name]]
         except (KeyError, TypeError, ValueError, OSError) as error:
             raise Tfs2fError(f"The model {folder} is incomplete: {error}.") from error
-        if not intact:
+        if damaged:
             raise Tfs2fError(
-                f"{folder / GENERATOR} is damaged: its checksum is not the manifest's."
+                f"{folder / damaged[0]} is damaged: its checksum is not the manifest's."
             )
-        return cls(info, generator)
+        notes = {
+            key: manifest[key]
+            for key in manifest
+            if key not in ("format_version", "model", "sha256")
+        }
+        return cls(info, files, notes)
 
     def save(self, folder: Path) -> None:
+        """The manifest comes last, so a folder that was cut short is no bundle."""
         manifest = {
             "format_version": FORMAT_VERSION,
             "model": asdict(self.info),
-            "sha256": {GENERATOR: sha256(self.generator)},
+            **self.notes,
+            "sha256": {name: sha256(content) for name, content in self.files.items()},
         }
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / GENERATOR, self.generator)
-        write_atomically(folder / MANIFEST, json_bytes(manifest))
+        for name, content in (self.files | {MANIFEST: json_bytes(manifest)}).items():
+            write_atomically(folder / name, content)
+
+
+def _info(model: dict[str, Any]) -> ModelInfo:
+    width, height = model["frame"]
+    info = replace(ModelInfo(**model), frame=(width, height))
+    kinds = zip(vars(info).values(), (str, tuple, dict, str, str, bool), strict=True)
+    if not all(isinstance(value, kind) for value, kind in kinds):
+        raise TypeError("a value in `model` has the wrong type")
+    if not all(type(side) is int and 0 < side <= 4096 for side in info.frame):
+        raise ValueError("the frame is not a size in pixels")
+    return info
+
+
+def shipped_folder(name: str) -> Path:
+    """A wheel packs `mobile_assets/` into the package; a checkout has it where developers look."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / "mobile_assets" / name
 
 
 def shipped_models() -> dict[str, Path]:
-    package = Path(__file__).parent
-    # A wheel packs the folder into the package; a checkout keeps it where app developers look.
-    folders = (package.parent / "mobile_assets" / "models", package / "models")
-    return {path.parent.name: path.parent for one in folders for path in one.glob(f"*/{MANIFEST}")}
+    return {
+        path.parent.name: path.parent for path in shipped_folder("models").glob(f"*/{MANIFEST}")
+    }
+
+
+def shipped_aligner() -> bytes:
+    return Bundle.load(DEFAULT_MODEL).files[ALIGNER]
 
 
 def locate(model: ModelName) -> Path:

@@ -1,8 +1,10 @@
 """Writing files so that a crash leaves the old content or the new, and reading versioned JSON."""
 
+import contextlib
 import hashlib
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -52,3 +54,31 @@ def require_unused(folder: Path, advice: str = "choose a new folder") -> None:
     """Hidden files, such as locks and cut-off writes, do not count as use."""
     if folder.is_file() or any(folder.glob("[!.]*")):
         raise UsageError(f"{folder} is already in use: {advice}.")
+
+
+def file_sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise Tfs2fError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def folder_made_whole(folder: Path) -> Iterator[Path]:
+    """Gives a hidden folder to fill, whose content moves into `folder` only if all goes well."""
+    import tempfile
+
+    is_new = not folder.exists()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(
+        ".partial", ".", folder.parent if is_new else folder
+    ) as hidden:
+        partial = Path(hidden, "new")  # unlike its parent, with the usual permissions
+        partial.mkdir()
+        yield partial
+        if is_new:
+            partial.rename(folder)
+        else:
+            for path in sorted(partial.iterdir(), key=lambda path: path.suffix == ".json"):
+                path.rename(folder / path.name)

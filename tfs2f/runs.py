@@ -6,7 +6,7 @@ from typing import Any
 
 from tfs2f.files import check_format, read_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class RunFolder:
     @property
     def samples(self) -> Path:
         return self.path / "samples"
+
+    @property
+    def prepared(self) -> Path:
+        return self.path / "prepared"
 
     def exists(self) -> bool:
         return self.config.is_file()

@@ -1,11 +1,13 @@
 """The base of all training settings: frozen, checked, and strict about unknown names."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 
 from tfs2f.errors import Tfs2fError
+
+Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
 
 
 class Settings(pydantic.BaseModel):

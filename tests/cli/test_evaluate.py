@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.support import RELEASED
+
 
 def scores(cli, *arguments):
     code, printed, _ = cli("evaluate", *arguments, "--json")
@@ -16,10 +18,10 @@ def test_photos_against_themselves_score_perfectly(cli, toy_data):
     assert report["fid"] < 1e-3 < report["fid_real"] and report["identity"] is None
 
 
-def test_the_table_gives_what_is_needed_to_read_it(cli, toy_data):
-    code, printed, _ = cli("evaluate", toy_data, "--model", "cuhk")
+def test_the_table_gives_what_is_needed_to_read_it(cli, face_data):
+    code, printed, _ = cli("evaluate", face_data, "--all-splits", "--every", 2)
     assert code == 0
-    for part in ("n           6", "6 training photos", "inception_v3.tv_in1k", "raw sketch", "+/-"):
+    for part in ("n           4", "the true colours", "inception_v3.tv_in1k", "raw sketch", "+/-"):
         assert part in printed
 
 
@@ -29,7 +31,7 @@ def test_arguments_that_do_not_go_together(cli, arguments):
 
 
 def test_validation_scores_the_slice_that_training_holds_out(cli, toy_data):
-    report = scores(cli, toy_data, "--validation", 0.4)
+    report = scores(cli, toy_data, "--validation", 0.4, "--model", RELEASED / "1/run")
     assert report["n"] == 4 and report["fid_real_sets"].startswith("4 training photos")
 
 

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support import drawn_pair, save, write_pairs
 from tfs2f import Tfs2fError
@@ -87,3 +89,31 @@ def test_an_unreadable_pair_is_named_and_dropped(tmp_path, caplog):
     (tmp_path / "photos/a.png").write_bytes(b"")
     assert [pair.name for pair in readable(find_pairs(tmp_path))] == ["b"]
     assert "photos/a.png" in caplog.text
+
+
+@given(
+    st.lists(
+        st.text("abcxyzéЖ字0123456789", min_size=1, max_size=6),
+        min_size=1,
+        max_size=6,
+        unique_by=str.casefold,
+    ),
+    st.sampled_from(
+        ["sketches/{}.png", "Sketch/{}.JPG", "{}_sketch.png", "drawings/{}-sketch.bmp"]
+    ),
+    st.sampled_from(["photos/{}.jpg", "Photo/{}.PNG", "{}_photo.jpeg"]),
+    st.data(),
+)
+def test_pairs_follow_names_whatever_is_missing(tmp_path_factory, stems, sketch, photo, data):
+    root, lost = (
+        tmp_path_factory.mktemp("pairs"),
+        data.draw(st.sets(st.sampled_from(stems), max_size=len(stems) - 1)),
+    )
+    for stem in stems:
+        for path in [sketch.format(stem), photo.format(stem)][: 2 - (stem in lost)]:
+            (root / path).parent.mkdir(exist_ok=True)
+            (root / path).touch()
+    found = {(pair.sketch.path, pair.photo.path) for pair in find_pairs(root)}
+    assert found == {
+        (root / sketch.format(one), root / photo.format(one)) for one in set(stems) - lost
+    }

@@ -47,7 +47,7 @@ def test_a_change_of_style_leaves_the_photo_alone(twin, change):
 
 def test_without_changes_training_sees_what_translating_sees(twin):
     ((sketches, _),) = take(Batches([twin], 1, Augmentation(**STILL), 64).dataset(), 1)
-    assert np.abs(sketches[0] - sketch_to_array(twin.sketch.read(), 64)).mean() < 0.01
+    assert np.abs(sketches[0] - sketch_to_array(twin.sketch.read(), 64) / 255).mean() < 0.01
 
 
 def test_every_pair_comes_once_in_each_lap(toy_data):

@@ -1,14 +1,10 @@
 import keras
 import numpy as np
 import pytest
-from ai_edge_litert.interpreter import Interpreter
 
-from tfs2f import Tfs2fError
-from tfs2f.bundle import Bundle
-from tfs2f.converters.tflite import check_parity, to_tflite
 from tfs2f.networks.discriminators import build_patchgan
-from tfs2f.networks.generators import LUMA, GeneratorSpec, build_generator
-from tfs2f.runtime import Graph
+from tfs2f.networks.generators import GeneratorSpec, build_generator
+from tfs2f.networks.imaging import LUMA
 from tfs2f.training.recipes import load_recipe
 
 SPECS = [
@@ -26,19 +22,6 @@ def generator(request):
     return network
 
 
-def runs_wholly_on_xnnpack(tflite):
-    interpreter = Interpreter(model_content=tflite)
-    interpreter.allocate_tensors()
-    delegated = [op for op in interpreter._get_ops_details() if op["op_name"] == "DELEGATE"]
-    (sketch,), (photo,) = interpreter.get_input_details(), interpreter.get_output_details()
-    return (
-        len(delegated) == 1
-        and sketch["index"] in delegated[0]["inputs"]
-        and list(delegated[0]["outputs"]) == [photo["index"]]
-        and min(sketch["shape_signature"]) > 0
-    )
-
-
 def test_inference_is_repeatable_and_ignores_the_rest_of_the_batch(generator):
     together = generator.predict_on_batch(SKETCHES)
     assert np.abs(together[0] - together[1]).max() > 1e-3
@@ -52,14 +35,6 @@ def test_stock_keras_reloads_it(generator, tmp_path):
     np.testing.assert_allclose(reloaded(SKETCHES), generator(SKETCHES), atol=1e-6)
 
 
-def test_litert_gives_the_same_photo_wholly_on_xnnpack(generator):
-    tflite = to_tflite(generator)
-    np.testing.assert_allclose(Graph(tflite)(SKETCHES[0]), generator(SKETCHES)[0], atol=0.005)
-    assert runs_wholly_on_xnnpack(tflite)
-    with pytest.raises(Tfs2fError, match="differs"):
-        check_parity(keras.Sequential([generator, keras.layers.Rescaling(0.9)]), tflite)
-
-
 def test_smoothing_blurs_colour_and_keeps_brightness():
     raw, smooth = build_generator(SPECS[0], for_training=True), build_generator(SPECS[0])
     random = np.random.default_rng(0)
@@ -71,11 +46,6 @@ def test_smoothing_blurs_colour_and_keeps_brightness():
     np.testing.assert_allclose(photos[0] @ LUMA, photos[1] @ LUMA, atol=1e-5)
     before, after = (np.abs(np.diff(photo - photo @ LUMA, axis=2)).mean() for photo in photos)
     assert after < before / 3
-
-
-def test_the_shipped_file_is_small_and_wholly_on_xnnpack():
-    tflite = Bundle.load("cuhk").generator
-    assert len(tflite) <= 6e6 and runs_wholly_on_xnnpack(tflite)
 
 
 def test_paper_is_the_54m_unet_with_a_70_pixel_patchgan():

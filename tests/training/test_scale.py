@@ -19,7 +19,7 @@ import tensorflow as tf
 cpu, = tf.config.list_physical_devices("CPU")
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 """
-NO_TENSORFLOW = "sys.modules['tensorflow'] = sys.modules['ai_edge_litert'] = None"
+NO_TENSORFLOW = "sys.modules['tensorflow'] = None"
 CRITIC = {
     "backbone": "resnet18.tv_in1k",
     "distance_weights": [1, 1],

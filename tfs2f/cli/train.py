@@ -12,11 +12,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", type=Path, metavar="DATA", help="a data set of pairs, as downloaded")
     add("-o", "--output", required=True, type=Path, metavar="RUN", help="the run folder")
-    add("--preset", metavar="NAME|FILE", help="mobile (the default), paper, or a JSON recipe")
+    add(
+        "--preset",
+        metavar="NAME|FILE",
+        help="mobile (the default), general, artist, paper, or a JSON recipe",
+    )
     length = parser.add_mutually_exclusive_group().add_argument
     length("--epochs", type=between(int, 0), metavar="N", help="default: the preset's length")
     length("--minutes", type=between(float, 0), metavar="M", help="fit the run into this time")
     add("--init", metavar="NAME|PATH", help="start from a shipped model, a run or an export")
+    add(
+        "--artist",
+        action="append",
+        metavar="RUN",
+        help="a run of the artist preset, to redraw the photos",
+    )
+    add(
+        "--aligned", action="store_true", help="take the pairs as they lie, in a frame of their own"
+    )
     add("--resume", action="store_true", help="continue RUN from its checkpoint")
     add("--batch-size", type=between(int, 0), metavar="N", help="across all devices")
     add("--seed", type=between(int, -1, 2**31), metavar="N", help="default: 0")

@@ -11,11 +11,15 @@ import keras
 import numpy as np
 
 from tfs2f.bundle import Bundle, ModelInfo
+from tfs2f.description import Description
 from tfs2f.errors import Tfs2fError
-from tfs2f.networks.generators import GeneratorSpec, build_generator
+from tfs2f.images import SAMPLE_SKETCH, sketch_to_array
+from tfs2f.networks.generators import GeneratorSpec, build_generator, predict
+from tfs2f.painting import Painter
+from tfs2f.reading import read_image
 from tfs2f.runs import RunFolder
 
-_OWN_TERMS = "Those of the training data."
+_OWN_TERMS = "The terms of the training data apply."
 
 
 def describe(folder: Path) -> ModelInfo:
@@ -29,10 +33,12 @@ def describe(folder: Path) -> ModelInfo:
         if config["init"]:
             history += f", starting from a model trained on {config['init_training_data']}"
         width, height = data["frame"]
-        architecture = config["recipe"]["generator"]
+        architecture, aligns = config["recipe"]["generator"], data.get("standard_frame", False)
     except (KeyError, TypeError, ValueError) as error:
         raise Tfs2fError(f"{run.config} is incomplete: {error}.") from error
-    return ModelInfo(folder.resolve().name, (width, height), architecture, history, _OWN_TERMS)
+    return ModelInfo(
+        folder.resolve().name, (width, height), architecture, history, _OWN_TERMS, aligns
+    )
 
 
 def load_generator(folder: Path) -> keras.Model:
@@ -47,6 +53,8 @@ def load_generator(folder: Path) -> keras.Model:
             generator.load_weights(run.generator)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise Tfs2fError(f"{run.generator} is damaged, or not this run's.") from error
+    elif Bundle.load(folder).notes.get("precision") == "int8":
+        raise Tfs2fError(f"The export {folder} has only int8 weights: name its source instead.")
     elif spec.kind == "compact":
         try:
             _copy_from_tflite(Bundle.load(folder).generator, generator)
@@ -61,35 +69,26 @@ def load_generator(folder: Path) -> keras.Model:
 
 def _copy_from_tflite(tflite: bytes, generator: keras.Model) -> None:
     """A compact generator's .tflite holds every weight, so a shipped model needs no second file."""
-    from ai_edge_litert import schema_py_generated as schema
+    from tfs2f.converters.flatbuffer import convolutions
 
-    model = schema.ModelT.InitFromPackedBuf(tflite)
-    graph = model.subgraphs[0]
-    kinds = schema.BuiltinOperator
-    operators = [(model.operatorCodes[op.opcodeIndex].builtinCode, op) for op in graph.operators]
-    stored_as = {op.outputs[0]: op.inputs[0] for kind, op in operators if kind == kinds.DEQUANTIZE}
-
-    def constant(index: int) -> np.ndarray:
-        tensor = graph.tensors[stored_as.get(index, index)]
-        dtype = np.float16 if tensor.type == schema.TensorType.FLOAT16 else np.float32
-        data = model.buffers[tensor.buffer].data
-        return np.frombuffer(data, dtype).reshape(tensor.shape).astype(np.float32)
-
-    weights = {}
-    for kind, op in operators:
-        if kind == kinds.CONV_2D:
-            # The output keeps its Keras name, as in `generator/down0/Relu`.
-            name = graph.tensors[op.outputs[0]].name.decode().split("/")[1]
-            weights[name] = [constant(op.inputs[1]).transpose(1, 2, 3, 0), constant(op.inputs[2])]
-        elif kind == kinds.TRANSPOSE_CONV:
-            weights["paint"] = [
-                constant(op.inputs[1]).transpose(1, 2, 0, 3),
-                constant(op.inputs[3]),
-            ]
+    weights = {name: [kernel, bias] for name, kernel, bias in convolutions(tflite)}
     # The converter folds the last rescaling into the layer before it.
     rescaling = generator.get_layer("photo")
     kernel, bias = weights["paint"]
     weights["paint"] = [kernel / rescaling.scale, (bias - rescaling.offset) / rescaling.scale]
+    # And the one that centres the colours into the layers after it.
+    for name in (name for name in weights if name.startswith("colour")):
+        rescaling, (kernel, bias) = generator.get_layer("centred"), weights[name]
+        kernel = kernel / rescaling.scale
+        weights[name] = [kernel, bias - rescaling.offset * kernel.sum((0, 1, 2))]
     for layer in generator.layers:
         if layer.weights:
             layer.set_weights(weights[layer.name])
+
+    painter = Painter(tflite)
+    given = (
+        sketch_to_array(read_image(SAMPLE_SKETCH), painter.side),
+        Description().filled(1).to_array(),
+    )
+    if np.abs(predict(generator, *given).astype(float) - painter(*given)[0]).mean() > 1:
+        raise ValueError("the copy paints another photo")

@@ -4,16 +4,39 @@ NumPy draws the numbers and the graph applies them, which makes every batch a fu
 seed and the step alone.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
+from tfs2f import description
+from tfs2f.data import strokes
+from tfs2f.data.regions import Region
+from tfs2f.data.strokes import Artist, Strokes
+from tfs2f.frame import BACKDROP, FRAME, LANDMARKS
+from tfs2f.networks.imaging import bilinear, mean_colours
 from tfs2f.settings import Settings
 
 # A warp is given at the knots of this many rows and columns, and interpolated in between.
 KNOTS = 33
 _WARP_CELLS = 7
+# Warping an enlarged copy keeps the detail that bilinear sampling would blur away.
+_ENLARGEMENT = 2
+_OUTLINE_ERROR = 0.009  # a finger does not trace exactly, and it draws the eyes too large
+_EYES = (LANDMARKS[:2] / FRAME - 0.5)[:, ::-1]
+
+_BACKDROP = np.array(BACKDROP, np.float32) / 255
+_ONLY_BACKGROUND = np.eye(len(Region), dtype=np.float32)[Region.BACKGROUND]
+
+_LINE = np.linspace(-0.5, 0.5, KNOTS)
+_GRID = np.stack(np.meshgrid(_LINE, _LINE, indexing="ij"), -1)
+_BUMPS = np.exp(-(((_LINE[:, None] - np.linspace(-0.5, 0.5, _WARP_CELLS)) * _WARP_CELLS) ** 2) / 2)
+_BUMPS /= np.linalg.norm(_BUMPS, axis=1, keepdims=True)
+_PALETTES = [
+    np.array(list(map(description.rgb, one.values()))) for one in description.WORDS.values()
+]
 
 
 class Augmentation(Settings):
@@ -29,41 +52,89 @@ class Augmentation(Settings):
     paper: float = Field(0, ge=0, lt=1)
     softness: NonNegativeFloat = 0
     graft: float = Field(0, ge=0, le=1)  # the chance that each part of a face is someone else's
+    # For labelled pairs:
+    tint: NonNegativeFloat = 0  # of the person in the photo
+    dark_skin_repeats: PositiveInt = 1  # how often such a pair comes, where the others come once
+    strokes: Strokes = Strokes()
 
 
-def draw(settings: Augmentation, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def draw(settings: Augmentation, random: np.random.Generator) -> dict[str, np.ndarray]:
     """One pair's changes: the (y, x) in [-0.5, 0.5] that each knot shows, and a style."""
-    line = np.linspace(-0.5, 0.5, KNOTS)
-    knots = np.stack(np.meshgrid(line, line, indexing="ij"), -1)
-
     angle = np.radians(random.uniform(-1, 1) * settings.degrees)
     rotation = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     zoom = 1 + random.uniform(-1, 1, 2) * settings.zoom
-    knots = knots @ rotation * zoom + random.uniform(-1, 1, 2) * settings.shift
-
-    bumps = np.exp(
-        -(((line[:, None] - np.linspace(-0.5, 0.5, _WARP_CELLS)) * _WARP_CELLS) ** 2) / 2
-    )
-    bumps /= np.linalg.norm(bumps, axis=1, keepdims=True)
-    pushes = random.normal(0, settings.warp, (2, _WARP_CELLS, _WARP_CELLS))
-    knots += (bumps @ pushes @ bumps.T).transpose(1, 2, 0)
-
+    knots = _GRID @ rotation * zoom + random.uniform(-1, 1, 2) * settings.shift
+    knots += _warp(settings.warp, random)
     if random.random() < 0.5 and settings.flip:
         knots[..., 1] *= -1
     style = random.uniform(-1, 1, 3) * (settings.gamma, settings.paper, settings.softness)
-    return knots.astype(np.float32), style.astype(np.float32)
+    return {"knots": knots.astype(np.float32), "style": style.astype(np.float32)}
 
 
-def augment(pairs: Tensor, knots: Tensor, style: Tensor, side: int) -> tuple[Tensor, Tensor]:
-    """From uint8 grey + RGB `pairs` of any square size to sketches and photos in [0, 1]."""
-    centres = (np.arange(side) + 0.5) / side * (KNOTS - 1)
-    spread = np.maximum(0, 1 - np.abs(centres[:, None] - np.arange(KNOTS))).astype(np.float32)
-    y, x = (
-        (ops.matmul(ops.matmul(spread, knots[..., axis]), spread.T) + 0.5) * pairs.shape[1] - 0.5
-        for axis in (0, 1)
+def draw_for_labels(
+    settings: Augmentation, knots: np.ndarray, artists: int, side: int, random: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """What a labelled pair needs besides, such as a `wish` for one feature in another colour."""
+    feature, wish = random.integers(3), np.full((3, 3), description.UNKNOWN)
+    one, other = _PALETTES[feature][random.integers(len(_PALETTES[feature]), size=2)]
+    colour = one + (other - one) * random.random() ** 3
+    if feature and random.random() < 0.08:  # dyed hair must not tint the face either
+        colour = (colour + random.random(3)) / 2
+    wish[feature] = np.clip(colour * np.exp(random.normal(0, 0.04, 3)), 0, 1)
+    from_eyes = knots[..., None, :] - _EYES
+    near = np.exp(-np.sum(from_eyes**2, -1, keepdims=True) / (2 * 0.05**2))
+    swelling = np.sum(from_eyes * near, -2) * random.uniform(0, (0.6, 0.35))
+    numbers = {
+        "wish": wish,
+        "tint": np.exp(random.normal(0, settings.tint / 3, 3) + random.normal(0, settings.tint)),
+        "slip": _warp(_OUTLINE_ERROR, random) - swelling,
+    }
+    drawn = {name: values.astype(np.float32) for name, values in numbers.items()}
+    return drawn | strokes.draw(settings.strokes, artists, side, random)
+
+
+def _warp(strength: float, random: np.random.Generator) -> np.ndarray:
+    pushes = random.normal(0, strength, (2, _WARP_CELLS, _WARP_CELLS))
+    return np.asarray(_BUMPS @ pushes @ _BUMPS.T).transpose(1, 2, 0)
+
+
+def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[Tensor, ...]:
+    """From uint8 grey + RGB `pixels` to sketches and photos in [0, 1].
+
+    With `labels` there is a third part: the `regions`, their true `colours` and the `wish`.
+    """
+    side, knots = drawn["pixels"].shape[1], drawn["knots"]
+    pixels = ops.cast(drawn["pixels"], "float32") / 255
+    enlarged = ops.image.resize(pixels, (side * _ENLARGEMENT,) * 2, "bicubic")
+    values = ops.clip(_sample(enlarged, knots, side), 0, 1)
+    sketch, photo = values[..., :1], values[..., 1:]
+    if "labels" not in drawn:
+        return _restyle(sketch, drawn["style"]), photo
+
+    bits = (
+        ops.cast(drawn["labels"], "int32")[..., None]
+        // (1 << np.arange(len(Region), dtype=np.int32))
+        % 2
     )
-    values = _sample(pairs, y, x) / 255
-    return _restyle(values[..., :1], style), values[..., 1:]
+    regions = ops.concatenate(
+        [
+            _sample(bits[..., :-1], knots, side),
+            _sample(bits[..., -1:], knots + drawn["slip"], side),
+        ],
+        -1,
+    )
+    away = ops.minimum(
+        regions[..., Region.BACKGROUND, None] + regions[..., Region.CUT_OFF, None], 1
+    )
+    # As a power, a tint leaves black and white alone.
+    photo += ((photo + 1e-6) ** drawn["tint"][:, None, None] - photo) * (1 - away)
+    sketch = strokes.sketch_anew(sketch, photo, regions, drawn, artists)
+    kept = strokes.drawn_part(regions, drawn)
+    sketch = strokes.capture(_restyle(1 + (sketch - 1) * kept, drawn["style"]), drawn)
+    photo = _BACKDROP + (photo - _BACKDROP) * kept
+    regions = (regions * kept + _ONLY_BACKGROUND * (1 - kept))[..., : Region.OUTLINE]
+    colours = mean_colours(photo, regions[..., :3])
+    return sketch, photo, {"regions": regions, "colours": colours, "wish": drawn["wish"]}
 
 
 def _restyle(sketch: Tensor, style: Tensor) -> Tensor:
@@ -75,20 +146,16 @@ def _restyle(sketch: Tensor, style: Tensor) -> Tensor:
     return ops.minimum(sketch ** ops.exp(gamma) * (1 + paper), 1)
 
 
-def _sample(images: Tensor, y: Tensor, x: Tensor) -> Tensor:
-    """Bilinear look-up that mirrors at the border. It fetches a pixel's channels together, which
-    `ops.image.map_coordinates` does one by one at several times the cost."""
-    count, side, _, channels = images.shape
-    last = side - 1
-    y, x = (ops.clip(last - ops.abs(last - ops.abs(at)), 0, last - 0.001) for at in (y, x))
-    top, left = ops.floor(y), ops.floor(x)
-    down, right = (y - top)[..., None], (x - left)[..., None]
-    starts = np.arange(count, dtype=np.int32)[:, None, None] * side * side
-    corner = ops.cast(top * side + left, "int32") + starts
-    pixels = ops.reshape(images, (-1, channels))
-    a, b, c, d = (
-        ops.cast(ops.take(pixels, corner + offset, axis=0), "float32")
-        for offset in (0, 1, side, side + 1)
+def _sample(images: Tensor, knots: Tensor, side: int) -> Tensor:
+    """The warped images, mirrored at their borders."""
+    count, stored, _, channels = images.shape
+    centres = (np.arange(side) + 0.5) / side * (KNOTS - 1)
+    spread = np.maximum(0, 1 - np.abs(centres[:, None] - np.arange(KNOTS))).astype(np.float32)
+    last = stored - 1
+    y, x = (
+        (ops.matmul(ops.matmul(spread, knots[..., axis]), spread.T) + 0.5) * stored - 0.5
+        for axis in (0, 1)
     )
-    upper, lower = a + (b - a) * right, c + (d - c) * right
-    return upper + (lower - upper) * down
+    y, x = (ops.clip(last - ops.abs(last - ops.abs(at)), 0, last - 0.001) for at in (y, x))
+    starts = np.arange(count, dtype=np.int32)[:, None, None] * stored * stored
+    return bilinear(ops.reshape(images, (-1, channels)), starts, float(stored), y, x)

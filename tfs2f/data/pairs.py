@@ -4,7 +4,6 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -14,7 +13,8 @@ from PIL import Image
 
 from tfs2f.data import names
 from tfs2f.errors import Tfs2fError
-from tfs2f.images import images_in, read_image
+from tfs2f.parallel import in_threads
+from tfs2f.reading import images_in, read_image
 
 log = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -42,6 +42,7 @@ class Pair:
     sketch: Picture
     photo: Picture
     split: names.Split | None = None
+    labels: Picture | None = None  # see `regions`
 
 
 def find_pairs(root: Path) -> list[Pair]:
@@ -85,15 +86,14 @@ def readable(pairs: Sequence[Pair]) -> list[Pair]:
 
     def decodes(pair: Pair) -> bool:
         try:
-            pair.sketch.read()
-            pair.photo.read()
+            for picture in filter(None, (pair.sketch, pair.photo, pair.labels)):
+                picture.read()
         except Tfs2fError as error:
             log.error("%s", error)
             return False
         return True
 
-    with ThreadPoolExecutor(4) as pool:
-        return [pair for pair, good in zip(pairs, pool.map(decodes, pairs), strict=True) if good]
+    return [pair for pair, good in zip(pairs, in_threads(decodes, pairs), strict=True) if good]
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:

@@ -2,26 +2,32 @@
 
 import functools
 import itertools
-from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
-from tfs2f.data.augmentation import KNOTS, Augmentation, augment, draw
+from tfs2f.data.augmentation import Augmentation, augment, draw, draw_for_labels
 from tfs2f.data.grafts import PARTS, graft
 from tfs2f.data.pairs import Pair, spread
+from tfs2f.data.regions import described
+from tfs2f.data.strokes import Artist
+from tfs2f.errors import Tfs2fError
 from tfs2f.images import resize
+from tfs2f.networks.imaging import LUMA
+from tfs2f.parallel import in_pool, in_threads
 
-_CACHED_PAIRS = 256  # 1 MB each; larger sets are decoded as they are needed
-# Warping an enlarged copy keeps the detail that bilinear sampling would blur away.
-_ENLARGEMENT = 2
-_DONORS = 96  # few enough to stay in the cache
+_CACHED_PAIRS = 1280  # 0.3 MB each; larger sets are decoded as they are needed
+_DARK_SKIN = 0.46  # as a grey; a tenth of FS2K is darker
+_DONORS = 96
 _DONORS_TRIED = 4
 
 
 class Batches:
+    """With `labelled`, a batch has the third part that a generator with a description needs."""
+
     def __init__(
         self,
         pairs: Sequence[Pair],
@@ -29,28 +35,40 @@ class Batches:
         augmentation: Augmentation,
         side: int = 256,
         seed: int = 0,
+        labelled: bool = False,
+        artists: Sequence[Artist] = (),
     ) -> None:
+        if labelled and not all(pair.labels for pair in pairs):
+            raise Tfs2fError("These pairs have no labels: run `tfs2f prepare --label` on them.")
         self.pairs = pairs
         self.batch_size = batch_size
         self.augmentation = augmentation
         self.side = side
         self.seed = seed
+        self.labelled = labelled
+        self.artists = artists
+        self._turns = np.arange(len(pairs))
+        if labelled and augmentation.dark_skin_repeats > 1:
+            dark = list(in_threads(_has_dark_skin, pairs))
+            self._turns = self._turns.repeat(np.where(dark, augmentation.dark_skin_repeats, 1))
         self._donors = spread(range(len(pairs)), _DONORS)
-        self._pixels = functools.lru_cache(_CACHED_PAIRS)(self._decode)
+        self._decoded = functools.lru_cache(_CACHED_PAIRS)(self._decode)
         self._order = functools.lru_cache(2)(self._shuffle)
 
     def dataset(self, first_step: int = 0, shard: int = 0, shards: int = 1) -> Any:
         """A `tf.data.Dataset`. Each of several `shards` reads only its part of every batch."""
         import tensorflow as tf
 
-        count, stored = self.batch_size // shards, self.side * _ENLARGEMENT
-        shapes = [(count, stored, stored, 4), (count, KNOTS, KNOTS, 2), (count, 3)]
+        example = self._load(first_step, shard, shards)
 
         def batch(step: Any) -> Any:
-            types = [tf.uint8, tf.float32, tf.float32]
-            loaded = tf.numpy_function(self._load, [step, shard, shards], types)
-            pairs, knots, style = map(tf.ensure_shape, loaded, shapes)
-            return augment(pairs, knots, style, self.side)
+            loaded = tf.numpy_function(
+                lambda step: list(self._load(step, shard, shards).values()),
+                [step],
+                [tf.as_dtype(array.dtype) for array in example.values()],
+            )
+            shaped = map(tf.ensure_shape, loaded, (array.shape for array in example.values()))
+            return augment(dict(zip(example, shaped, strict=True)), self.artists)
 
         return tf.data.Dataset.counter(first_step).map(batch, num_parallel_calls=2).prefetch(2)
 
@@ -58,35 +76,51 @@ class Batches:
         """The same batches for a host without TensorFlow."""
         import jax
 
-        compiled = jax.jit(augment, static_argnums=3)
-        with ThreadPoolExecutor(8) as pool:
-            loading = (pool.submit(self._load, step) for step in itertools.count(first_step))
-            ahead = deque(itertools.islice(loading, 8))
-            for future in loading:
-                ahead.append(future)
-                yield compiled(*ahead.popleft().result(), self.side)
+        @jax.jit
+        def compiled(drawn: Any) -> Any:
+            with jax.default_matmul_precision("float32"):  # a GPU's default would shake the warp
+                return augment(drawn, self.artists)
 
-    def _load(self, step: int, shard: int = 0, shards: int = 1) -> list[np.ndarray]:
+        def load(step: int) -> Any:
+            return jax.device_put(self._load(step))
+
+        return (
+            compiled(one)
+            for one in in_pool(ThreadPoolExecutor(2), load, itertools.count(first_step), 6)
+        )
+
+    def _load(self, step: int, shard: int = 0, shards: int = 1) -> dict[str, np.ndarray]:
         examples = []
         first = int(step) * self.batch_size
         for position in range(first + shard, first + self.batch_size, shards):
-            lap, place = divmod(position, len(self.pairs))
+            lap, place = divmod(position, len(self._turns))
             random = np.random.default_rng([self.seed, 1, position])
-            changes = draw(self.augmentation, random)
-            pixels = self._pixels(int(self._order(lap)[place]))
+            example = draw(self.augmentation, random) | self._decoded(int(self._order(lap)[place]))
             for part in range(len(PARTS)):
                 if random.random() < self.augmentation.graft:
                     donors = random.choice(self._donors, _DONORS_TRIED).tolist()
-                    pixels = graft(pixels, map(self._pixels, donors), part)
-            examples.append((pixels, *changes))
-        return [np.stack(column) for column in zip(*examples, strict=True)]
+                    given = (self._decoded(donor)["pixels"] for donor in donors)
+                    example["pixels"] = graft(example["pixels"], given, part)
+            if self.labelled:
+                example |= draw_for_labels(
+                    self.augmentation, example["knots"], len(self.artists), self.side, random
+                )
+            examples.append(example)
+        return {name: np.stack([one[name] for one in examples]) for name in examples[0]}
 
     def _shuffle(self, lap: int) -> np.ndarray:
-        return np.random.default_rng([self.seed, 0, lap]).permutation(len(self.pairs))
+        return np.random.default_rng([self.seed, 0, lap]).permutation(self._turns)
 
-    def _decode(self, index: int) -> np.ndarray:
-        pair = self.pairs[index]
+    def _decode(self, index: int) -> dict[str, np.ndarray]:
+        pair, size = self.pairs[index], (self.side, self.side)
         images = (pair.sketch.read().convert("L"), pair.photo.read().convert("RGB"))
-        # Through the network's size first, to lose the same detail as a sketch to translate.
-        size, stored = (self.side,) * 2, (self.side * _ENLARGEMENT,) * 2
-        return np.dstack([np.asarray(resize(resize(image, size), stored)) for image in images])
+        decoded = {"pixels": np.dstack([np.asarray(resize(image, size)) for image in images])}
+        if self.labelled and pair.labels:
+            decoded["labels"] = np.asarray(
+                pair.labels.read().resize(size, Image.Resampling.NEAREST)
+            )
+        return decoded
+
+
+def _has_dark_skin(pair: Pair) -> bool:
+    return bool(0 <= described(pair).to_array()[:3] @ LUMA[:, 0] < _DARK_SKIN)

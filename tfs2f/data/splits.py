@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tfs2f.data import names
 from tfs2f.data.pairs import Pair, find_pairs
+from tfs2f.data.prepared import is_prepared, prepared_pairs
 from tfs2f.errors import Tfs2fError
 from tfs2f.files import read_json, sha256
 
@@ -26,14 +27,40 @@ class Splits:
     validation: list[Pair]
     test: list[Pair]
 
+    @property
+    def all(self) -> list[Pair]:
+        return list(dict.fromkeys([*self.train, *self.validation, *self.test]))
+
+    def with_validation(self, share: float | None) -> "Splits":
+        """That share of the training pairs takes the place of the set's own validation split."""
+        if not share:
+            return self
+        train, held = hold_out(self.train, share)
+        test = [replace(pair, split="test") for pair in self.test]
+        return Splits(train, [replace(pair, split="validation") for pair in held], test)
+
+    def reversed(self) -> "Splits":
+        """Each photo in its sketch's place, and the other way round."""
+        groups = (self.train, self.validation, self.test)
+        return Splits(
+            *([Pair(p.name, p.photo, p.sketch, p.split) for p in group] for group in groups)
+        )
+
 
 def load_splits(root: Path) -> Splits:
     """The set's own split where it has one; otherwise 80/20 by person, the same on every call."""
+    if is_prepared(root):
+        return by_split(prepared_pairs(root))
     pairs = find_pairs(root)
     pairs = _by_annotations(root, pairs) or _by_cuhk_names(pairs) or pairs
     if not any(pair.split in ("validation", "test") for pair in pairs):
         train, test = hold_out(pairs, 0.2)
-        return Splits(train, [], test)
+        pairs = [replace(pair, split="train") for pair in train]
+        pairs += [replace(pair, split="test") for pair in test]
+    return by_split(pairs)
+
+
+def by_split(pairs: list[Pair]) -> Splits:
     for pair in (pair for pair in pairs if pair.split is None):
         log.warning("Left out %s: it is in none of the set's splits.", pair.sketch.path)
     train, validation, test = (

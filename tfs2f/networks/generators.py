@@ -8,15 +8,21 @@ from keras import KerasTensor as Tensor
 from keras import layers, ops
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from tfs2f.description import UNKNOWN
+from tfs2f.frame import BACKDROP
+from tfs2f.images import to_uint8
+from tfs2f.networks.imaging import LUMA, resized
 from tfs2f.settings import Settings
 
-LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
+_COLOURED_LEVELS = 3  # colours act only on the finest levels, which cannot move a feature
 
 
 class GeneratorSpec(Settings):
     kind: Literal["compact", "pix2pix"]
     widths: tuple[PositiveInt, ...] = Field(min_length=2)  # channels after each halving
     blocks: tuple[NonNegativeInt, ...] = ()  # compact: residual blocks at each level
+    last_width: PositiveInt | None = None  # compact: of the layer before the photo
+    described: bool = False  # compact: takes the colours of skin, hair and eyes
     side: PositiveInt = 256
     smooth_colour: bool = False
 
@@ -26,16 +32,55 @@ class GeneratorSpec(Settings):
             raise ValueError(f"side {self.side} cannot be halved {len(self.widths)} times")
         if self.kind == "compact" and len(self.blocks) != len(self.widths):
             raise ValueError("blocks needs one number for each of the widths")
+        if self.kind != "compact" and self.described:
+            raise ValueError("only a compact generator takes a description")
         return self
 
 
 def build_generator(spec: GeneratorSpec, for_training: bool = False) -> keras.Model:
-    """Both forms have the same weights. The losses see the photo before its colour is smoothed."""
+    """From a sketch to a photo, or from [sketch, description] to [photo, guess].
+
+    Both forms have the same weights. The losses see the photo before its colour is smoothed.
+    """
     sketch = keras.Input((spec.side, spec.side, 1), name="sketch")
-    photo = _compact(sketch, spec) if spec.kind == "compact" else _pix2pix(sketch, spec)
+    description = guess = colours = None
+    if spec.kind == "compact":
+        skips = _encode(sketch, spec)
+        if spec.described:
+            description = keras.Input((9,), name="description")
+            guess, colours = _complete(description, skips[-1])
+        photo = _decode(skips, colours, spec)
+    else:
+        photo = _pix2pix(sketch, spec)
     if spec.smooth_colour and not for_training:
         photo = _smooth_colour(photo)
+    if spec.described:
+        return keras.Model([sketch, description], [photo, guess], name="generator")
     return keras.Model(sketch, photo, name="generator")
+
+
+def is_described(generator: keras.Model) -> bool:
+    return len(generator.inputs) == 2
+
+
+def paint(
+    generator: keras.Model, sketch: Tensor, colours: Tensor | None = None, training: bool = False
+) -> tuple[Tensor, Tensor | None]:
+    """Any generator's photo, and its guess at the colours if it makes one. Both are (n, 3, 3)."""
+    if not is_described(generator):
+        return generator(sketch, training=training), None
+    if colours is None:
+        colours = ops.full((ops.shape(sketch)[0], 9), UNKNOWN)
+    photo, guess = generator([sketch, ops.reshape(colours, (-1, 9))], training=training)
+    return photo, ops.reshape(guess, (-1, 3, 3))
+
+
+def predict(generator: keras.Model, sketch: np.ndarray, description: np.ndarray) -> np.ndarray:
+    """One uint8 photo for one uint8 sketch, outside any graph."""
+    sketches = sketch[None] / np.float32(255)
+    if is_described(generator):
+        return to_uint8(generator.predict_on_batch([sketches, description[None]])[0][0])
+    return to_uint8(generator.predict_on_batch(sketches)[0])
 
 
 def _smooth_colour(photo: Tensor) -> Tensor:
@@ -46,7 +91,7 @@ def _smooth_colour(photo: Tensor) -> Tensor:
     return blurred + ops.matmul(photo - blurred, np.tile(LUMA, 3))
 
 
-def _compact(sketch: Tensor, spec: GeneratorSpec) -> Tensor:
+def _encode(sketch: Tensor, spec: GeneratorSpec) -> list[Tensor]:
     """No normalisation layers: on a CPU they cost as much to train as the convolutions."""
     x = layers.Rescaling(-2.0, 2.0)(sketch)  # paper becomes 0, like the convolutions' padding
     skips = []
@@ -55,15 +100,51 @@ def _compact(sketch: Tensor, spec: GeneratorSpec) -> Tensor:
         if level >= 2:
             x = _conv(x, width, f"encode{level}")
         skips.append(x)
+    return skips
+
+
+def _complete(description: Tensor, deepest: Tensor) -> tuple[Tensor, Tensor]:
+    """The guess comes from the sketch alone, so that giving one colour changes no other."""
+    # In int8, XNNPACK takes neither an average pool nor a ReLU that stands alone.
+    pooled = ops.stop_gradient(deepest)
+    while pooled.shape[1] > 2:
+        pooled = resized(pooled, max(2, pooled.shape[1] // 2))
+    x = layers.Conv2D(32, 2, activation="relu", name="ponder")(pooled)
+    guess = layers.Conv2D(9, 1, activation="sigmoid", dtype="float32", name="guess")(x)
+    given = layers.Reshape((1, 1, 9), dtype="float32")(description)
+    known = ops.relu(given + given) * 0.5
+    colours = known + (known - given) * guess  # the factor is 1 for `UNKNOWN`, and otherwise 0
+    return layers.Reshape((9,), dtype="float32")(guess), layers.Rescaling(
+        5.0, -2.0, name="centred"
+    )(colours)
+
+
+def _coloured(x: Tensor, colours: Tensor | None, name: str) -> Tensor:
+    if colours is None:
+        return x
+    gains = layers.Conv2D(
+        x.shape[-1], 1, kernel_initializer="zeros", bias_initializer="ones", name=name
+    )
+    return x * gains(colours)
+
+
+def _decode(skips: list[Tensor], colours: Tensor | None, spec: GeneratorSpec) -> Tensor:
+    x = skips[-1]
     for level, width in reversed(list(enumerate(spec.widths))):
         if x is not skips[level]:
+            x = _coloured(x, colours if level < _COLOURED_LEVELS else None, f"colour{level + 1}")
             x = layers.Conv2D(width, 1, name=f"narrow{level}")(x)
             x = layers.UpSampling2D(interpolation="bilinear")(x) + skips[level]
-            x = _conv(x, width, f"decode{level}")
+            x = _conv(x, width if level else spec.last_width or width, f"decode{level}")
         for block in range(spec.blocks[level]):
             x = _residual(x, f"level{level}_block{block}")
+    x = _coloured(x, colours, "colour0")
     # From zeros, the four phases of the stride start out equal, so no checkerboard is built in.
-    x = layers.Conv2DTranspose(3, 4, 2, "same", kernel_initializer="zeros", name="paint")(x)
+    # The bias starts as the backdrop, which no mix of features would paint as evenly.
+    bias = keras.initializers.Constant(BACKDROP[0] / 127.5 - 1 if spec.described else 0)
+    x = layers.Conv2DTranspose(
+        3, 4, 2, "same", kernel_initializer="zeros", bias_initializer=bias, name="paint"
+    )(x)
     return layers.Rescaling(0.5, 0.5, dtype="float32", name="photo")(x)
 
 

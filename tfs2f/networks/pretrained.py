@@ -1,21 +1,12 @@
 """ImageNet weights: from the folder that TFS2F_WEIGHTS names, or else from Hugging Face."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
+from tfs2f.downloads import local_file
 from tfs2f.errors import Tfs2fError
-
-
-def local_file(name: str) -> Path | None:
-    folder = os.environ.get("TFS2F_WEIGHTS")
-    if not folder:
-        return None
-    if not Path(folder, name).is_file():
-        raise Tfs2fError(f"TFS2F_WEIGHTS names {folder}, which has no file {name}.")
-    return Path(folder, name)
 
 
 def weights_file(model: str) -> Path:

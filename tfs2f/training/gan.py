@@ -8,8 +8,8 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from tfs2f.networks.discriminators import build_patchgan
-from tfs2f.networks.generators import build_generator
-from tfs2f.training import losses
+from tfs2f.networks.generators import build_generator, is_described, paint
+from tfs2f.training import colouring, losses
 from tfs2f.training.critic import CriticSpec, FeatureCritic
 from tfs2f.training.muon import ConvMuon
 from tfs2f.training.recipes import LossWeights, Recipe
@@ -65,10 +65,11 @@ class SketchToPhotoGAN(TwoPlayerModel):
             recipe.average_decay,
         )
         kind = ConvMuon if recipe.muon else keras.optimizers.Adam
-        gan.compile(
-            kind(recipe.generator_rate, *recipe.betas, weight_decay=recipe.weight_decay or None),
-            keras.optimizers.Adam(recipe.discriminator_rate, *recipe.betas),
-        )
+        mover = kind(recipe.generator_rate, *recipe.betas, weight_decay=recipe.weight_decay or None)
+        if recipe.generator.described:  # decay would fade the colours and the backdrop
+            variables = gan.generator.weights
+            mover.exclude_from_weight_decay([v for v in variables if v.ndim == 1 or 9 in v.shape])
+        gan.compile(mover, keras.optimizers.Adam(recipe.discriminator_rate, *recipe.betas))
         return gan
 
     def compile(
@@ -104,20 +105,28 @@ class SketchToPhotoGAN(TwoPlayerModel):
         return list(self.trackers)
 
     def call(self, sketch: Tensor) -> Tensor:
-        return self.average(sketch, training=False)
+        return paint(self.average, sketch)[0]
 
-    def train_step(self, data: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
+    def train_step(self, data: tuple[Any, ...]) -> dict[str, Tensor]:
         sketch, photo = data[:2]
+        labels = data[2] if is_described(self.generator) else {}
         weights = self.objective
         step = ops.cast(self.optimizer.iterations, "float32")
 
         def objectives() -> tuple[Tensor, Tensor, Tensor]:
-            fake = self.generator(sketch, training=True)
+            fake, guess = paint(self.generator, sketch, labels.get("colours"), training=True)
+            added = 0
+            if labels:
+                lesson = colouring.description_loss(self.generator, sketch, fake, guess, labels)
+                added += weights.description * lesson
+                fake = colouring.without_cut_off(fake, photo, labels["regions"])
+
             real_logits = [self.discriminator([sketch, photo], training=True)]
             fake_logits = [self.discriminator([sketch, fake], training=True)]
 
-            # What `mobile` adds to the paper's objective; `paper` has none of it.
-            added = weights.ssim * losses.dissimilarity(photo, fake) if weights.ssim else 0
+            # What the other presets add to the paper's objective; `paper` has none of it.
+            added += weights.ssim * losses.dissimilarity(photo, fake) if weights.ssim else 0
+            added += weights.specks * losses.colour_specks(photo, fake) if weights.specks else 0
             for critic in self.critics:
                 distance, on_real, on_fake = critic.compare(photo, fake, step)
                 added += distance

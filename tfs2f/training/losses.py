@@ -3,7 +3,7 @@
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from tfs2f.networks.generators import LUMA
+from tfs2f.networks.imaging import LUMA, blurred
 
 
 def cross_entropy(logits: Tensor, real: bool) -> Tensor:
@@ -22,13 +22,35 @@ def feature_distance(real: Tensor, fake: Tensor) -> Tensor:
     return ops.mean(ops.sum(ops.square(real - fake), -1))
 
 
-def dissimilarity(photo: Tensor, fake: Tensor, window: int = 8) -> Tensor:
-    """1 - SSIM of the grey images, over half-overlapping windows."""
-    a, b = (ops.matmul(image, LUMA) for image in (photo, fake))
-    mean_a, mean_b, squares, product = (
-        ops.average_pool(x, window, window // 2) for x in (a, b, a * a + b * b, a * b)
-    )
+def colour_specks(photo: Tensor, fake: Tensor) -> Tensor:
+    """L1 of the finest detail in colour alone, of which a camera records next to none."""
+    error = photo - fake
+    chroma = error - ops.sum(error * LUMA[:, 0], -1, keepdims=True)
+    return ops.mean(ops.abs(chroma - blurred(chroma, 1)))
+
+
+def dissimilarity(photo: Tensor, fake: Tensor) -> Tensor:
+    """1 - SSIM of the grey images."""
+    mean_a, mean_b, variance_a, variance_b, covariance = _window_statistics(photo, fake)
     brightness = (2 * mean_a * mean_b + 0.01**2) / (mean_a**2 + mean_b**2 + 0.01**2)
-    variances = squares - mean_a**2 - mean_b**2
-    structure = (2 * (product - mean_a * mean_b) + 0.03**2) / (variances + 0.03**2)
+    structure = (2 * covariance + 0.03**2) / (variance_a + variance_b + 0.03**2)
     return 1 - ops.mean(brightness * structure)
+
+
+def reshaping(photo: Tensor, other: Tensor) -> Tensor:
+    """1 - the local correlation, which is blind to brightness and contrast."""
+    _, _, variance_a, variance_b, covariance = _window_statistics(photo, other)
+    floor = 0.02**2
+    return 1 - ops.mean(
+        (covariance + floor) * ops.rsqrt((variance_a + floor) * (variance_b + floor))
+    )
+
+
+def _window_statistics(first: Tensor, second: Tensor, window: int = 8) -> tuple[Tensor, ...]:
+    """Of the grey images, over half-overlapping windows."""
+    a, b = (ops.sum(image * LUMA[:, 0], -1, keepdims=True) for image in (first, second))
+    moments = ops.average_pool(
+        ops.concatenate([a, b, a * a, b * b, a * b], -1), window, window // 2
+    )
+    mean_a, mean_b, aa, bb, ab = ops.unstack(moments, axis=-1)
+    return mean_a, mean_b, aa - mean_a**2, bb - mean_b**2, ab - mean_a * mean_b

@@ -5,15 +5,18 @@ from pathlib import Path
 
 import keras
 import numpy as np
+from PIL import Image
 
+from tfs2f.data import regions
 from tfs2f.data.pairs import Pair, spread
 from tfs2f.evaluation import distribution, paired
 from tfs2f.evaluation.cases import FEWEST
 from tfs2f.files import write_atomically
-from tfs2f.images import Size, array_to_photo, contact_sheet, resize, sketch_to_array
+from tfs2f.images import Size, contact_sheet, resize, sketch_to_array
 from tfs2f.networks import inception
+from tfs2f.networks.generators import predict
 
-_MOST_PAIRS = 100
+MOST_PAIRS = 100
 _SHOWN = 8
 
 
@@ -21,9 +24,10 @@ class Monitor:
     def __init__(
         self, held_out: list[Pair], split: str, train: list[Pair], frame: Size, scores: bool
     ) -> None:
-        pairs = spread(held_out or train, _MOST_PAIRS)
+        pairs = spread(held_out or train, MOST_PAIRS)
         self._sketches = [resize(pair.sketch.read(), frame) for pair in pairs]
         self._photos = [resize(pair.photo.read(), frame) for pair in pairs]
+        self._colours = [regions.described(pair).to_array() for pair in pairs]
         self._features = None
         self.method = (
             f"Scores and samples are on n = {len(pairs)} {split if held_out else 'training'} pairs."
@@ -42,13 +46,11 @@ class Monitor:
 
     def look(self, generator: keras.Model, sheet: Path) -> dict[str, float]:
         """Scores the generator, and saves rows of sketches, outputs and true photos as `sheet`."""
-        side = generator.input_shape[1]
-        outputs = [
-            array_to_photo(
-                generator.predict_on_batch(sketch_to_array(one, side)[None])[0], one.size
-            )
-            for one in self._sketches
-        ]
+        side = generator.inputs[0].shape[1]
+        outputs = []
+        for sketch, colours in zip(self._sketches, self._colours, strict=True):
+            pixels = predict(generator, sketch_to_array(sketch, side), colours)
+            outputs.append(resize(Image.fromarray(pixels), sketch.size))
         rows = [spread(row, _SHOWN) for row in (self._sketches, outputs, self._photos)]
         jpeg = io.BytesIO()
         contact_sheet(rows, outputs[0].size).save(jpeg, "JPEG", quality=92)

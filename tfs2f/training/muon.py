@@ -12,7 +12,7 @@ from keras import ops
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 _ITERATIONS = 5
 _MOMENTUM = 0.8
-_FEWEST_CHANNELS = 8  # the layers that touch pixels stay with Adam
+_FEWEST_CHANNELS = 8  # the layers that touch pixels, or the nine colours, stay with Adam
 
 
 @keras.saving.register_keras_serializable("tfs2f")
@@ -21,7 +21,7 @@ class ConvMuon(keras.optimizers.Adam):
         self, gradient: Tensor, variable: keras.Variable, learning_rate: Tensor
     ) -> None:
         shape = tuple(variable.shape)
-        if len(shape) != 4 or min(shape[2:]) < _FEWEST_CHANNELS:
+        if len(shape) != 4 or min(shape[2:]) < _FEWEST_CHANNELS or 9 in shape[2:]:
             super().update_step(gradient, variable, learning_rate)
             return
         velocity = self._momentums[self._get_variable_index(variable)]

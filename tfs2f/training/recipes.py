@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
@@ -11,17 +11,18 @@ from tfs2f.errors import UsageError
 from tfs2f.files import read_json
 from tfs2f.networks.discriminators import PatchGANSpec
 from tfs2f.networks.generators import GeneratorSpec
-from tfs2f.settings import Settings
+from tfs2f.settings import Settings, Share
 from tfs2f.training.critic import CriticSpec
 
 _PRESETS = Path(__file__).with_name("presets")
-Share = Annotated[float, Field(ge=0, lt=1)]
 
 
 class LossWeights(Settings):
     adversarial: NonNegativeFloat = 1
     l1: NonNegativeFloat = 100  # the paper's λ
     ssim: NonNegativeFloat = 0
+    specks: NonNegativeFloat = 0
+    description: NonNegativeFloat = 2  # for a generator that takes one
 
 
 class Length(Settings):
@@ -30,6 +31,8 @@ class Length(Settings):
 
 
 class Recipe(Settings):
+    reverse: bool = False  # from photos to sketches, which makes an artist
+    artists: tuple[str, ...] = ()  # such runs, to redraw the training photos
     generator: GeneratorSpec
     discriminator: PatchGANSpec
     critics: tuple[CriticSpec, ...] = ()

@@ -26,6 +26,8 @@ class Request:
     epochs: int | None = None
     minutes: float | None = None
     init: str | None = None
+    artist: list[str] | None = None
+    aligned: bool = False
     resume: bool = False
     batch_size: int | None = None
     seed: int | None = None
@@ -47,8 +49,8 @@ def check(request: Request) -> Splits:
             require_unused(request.output, "choose a new folder, or continue a run with --resume")
         if request.resume:
             log.info("%s holds no run to resume, so a new one starts.", request.output)
-        if request.init:
-            locate(request.init)
+        for model in filter(None, (request.init, *(request.artist or ()))):
+            locate(model)
     found = load_splits(request.data)
     splits = Splits(*map(readable, (found.train, found.validation, found.test)))
     if not splits.train:

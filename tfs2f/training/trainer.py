@@ -3,19 +3,24 @@
 import contextlib
 import logging
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import filelock
 import keras
 
+from tfs2f.aligning import Aligner
 from tfs2f.bundle import locate
 from tfs2f.converters.restore import load_generator
-from tfs2f.data.pairs import Pair
+from tfs2f.data.pairs import Pair, spread
 from tfs2f.data.pipeline import Batches
-from tfs2f.data.splits import Splits, hold_out
+from tfs2f.data.preparation import DOUBTS, jobs_for, prepare
+from tfs2f.data.prepared import is_prepared
+from tfs2f.data.splits import Splits, load_splits
 from tfs2f.errors import Tfs2fError, UsageError
-from tfs2f.files import json_bytes, require_unused, write_atomically
+from tfs2f.files import folder_made_whole, json_bytes, require_unused, write_atomically
 from tfs2f.networks import inception
 from tfs2f.networks.pretrained import weights_file
 from tfs2f.runs import RunFolder
@@ -24,7 +29,7 @@ from tfs2f.training.cluster import Cluster, resolve_precision
 from tfs2f.training.conductor import Conductor
 from tfs2f.training.config import RunConfig, fingerprint, new_config, stored_config
 from tfs2f.training.gan import SketchToPhotoGAN
-from tfs2f.training.monitor import Monitor
+from tfs2f.training.monitor import MOST_PAIRS, Monitor
 from tfs2f.training.recorder import Recorder
 from tfs2f.training.request import Request
 
@@ -38,8 +43,16 @@ def train(request: Request, splits: Splits) -> None:
     _download_weights(config, scores=cluster.is_chief and not request.no_scores)
     started = time.monotonic()
 
-    with _only_writer(request) if cluster.is_chief else contextlib.nullcontext():
+    with _only_writer(request) if cluster.is_chief else tempfile.TemporaryDirectory() as scratch:
         gan, progress = _build(request, config, cluster)
+        if cluster.is_chief:
+            write_atomically(run.config, json_bytes(config.model_dump()))
+        if config.data.prepared_by_run:
+            splits = _prepared(
+                splits, config, Path(scratch, "prepared") if scratch else run.prepared
+            )
+        if config.recipe.reverse:
+            splits = splits.reversed()
         recorder = None
         if cluster.is_chief:
             held_out = splits.validation or splits.test
@@ -48,7 +61,6 @@ def train(request: Request, splits: Splits) -> None:
                 held_out, split, splits.train, config.data.frame, not request.no_scores
             )
             log.info("%s", monitor.method)
-            write_atomically(run.config, json_bytes(config.model_dump()))
             recorder = Recorder(run, config, monitor, request.tensorboard)
             recorder.save_checkpoint(gan, progress)
 
@@ -62,15 +74,14 @@ def train(request: Request, splits: Splits) -> None:
         if conductor.share_done < 1:
             raise Tfs2fError(f"Stopped at step {progress.step}: continue {run.path} with --resume.")
         if recorder and keras.backend.backend() == "tensorflow":
-            from tfs2f.converters.tflite import export_bundle
+            from tfs2f.converters.bundles import export_bundle
 
             export_bundle(run.path, run.bundle)
 
 
 def _resolve(request: Request, splits: Splits, cluster: Cluster) -> tuple[RunConfig, Splits]:
     stored = stored_config(request) if request.continues_a_run else None
-    if share := (stored or request).validation:
-        splits = Splits(*hold_out(splits.train, share), splits.test)
+    splits = splits.with_validation((stored or request).validation)
     precision = resolve_precision(stored.precision if stored else request.precision or "auto")
     hardware = f"{keras.backend.backend()}, {precision}, {cluster.replicas} device(s)"
     config = stored or new_config(request, splits.train, cluster.replicas, hardware)
@@ -80,6 +91,19 @@ def _resolve(request: Request, splits: Splits, cluster: Cluster) -> tuple[RunCon
         raise UsageError(f"--batch-size must be a multiple of the {cluster.replicas} devices.")
     log.info("Training %s on %d pairs (%s).", config.preset, len(splits.train), hardware)
     return config, splits
+
+
+def _prepared(splits: Splits, config: RunConfig, folder: Path) -> Splits:
+    if not is_prepared(folder):
+        log.info("Preparing the pairs in %s.", folder)
+        held_out = spread(splits.validation or splits.test, MOST_PAIRS)
+        with folder_made_whole(folder) as partial:
+            jobs = jobs_for([*splits.train, *held_out], Aligner.shipped())
+            prepare(jobs, partial, config.recipe.generator.described)
+    prepared = load_splits(folder)
+    if not prepared.train:
+        raise Tfs2fError(f"No training pair could be prepared: see {folder / DOUBTS}.")
+    return prepared
 
 
 def _download_weights(config: RunConfig, scores: bool) -> None:
@@ -124,7 +148,10 @@ def _build(
 
 def _fit(gan: SketchToPhotoGAN, pairs: list[Pair], conductor: Conductor, run: RunFolder) -> None:
     recipe, seed = conductor.config.recipe, conductor.config.seed
-    batches = Batches(pairs, recipe.batch_size, recipe.augmentation, recipe.generator.side, seed)
+    spec, artists = recipe.generator, [load_generator(locate(name)) for name in recipe.artists]
+    batches = Batches(
+        pairs, recipe.batch_size, recipe.augmentation, spec.side, seed, spec.described, artists
+    )
     stream = conductor.cluster.feed(batches, conductor.progress.step)
     try:
         with conductor:

@@ -1,0 +1,69 @@
+"""Teaching the generator its description: each colour shows in its own region, and only there."""
+
+import keras
+import numpy as np
+from keras import KerasTensor as Tensor
+from keras import ops
+
+from tfs2f.data.regions import Region
+from tfs2f.networks.generators import paint
+from tfs2f.networks.imaging import blurred, mean_colours
+from tfs2f.training import losses
+
+_CUT_OFF_WEIGHT = 0.25
+_WISHING = 3  # one example in so many is painted again with its wish
+
+
+def without_cut_off(fake: Tensor, photo: Tensor, regions: Tensor) -> Tensor:
+    """Fades from the losses what the source photo did not show, which would teach flat heads.
+    The trace that is left keeps that part from turning to noise."""
+    hidden = regions[..., Region.CUT_OFF, None] * (1 - _CUT_OFF_WEIGHT)
+    return fake + (photo - fake) * hidden
+
+
+def description_loss(
+    generator: keras.Model, sketch: Tensor, fake: Tensor, guess: Tensor, labels: dict[str, Tensor]
+) -> Tensor:
+    colours, regions = labels["colours"], labels["regions"]
+    loss = _miss(mean_colours(fake, regions[..., :3]), colours) + _miss(guess, colours)
+
+    sketch, fake, colours, regions, wish = (
+        tensor[::_WISHING] for tensor in (sketch, fake, colours, regions, labels["wish"])
+    )
+    wished = ops.where(wish < 0, colours, wish)
+    other, _ = paint(generator, sketch, wished, training=True)
+    loss += 1.5 * _miss(mean_colours(other, regions[..., :3]), wished)
+    return loss + _spill(fake, other, regions, colours, wish) + losses.reshaping(fake, other)
+
+
+def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: Tensor) -> Tensor:
+    """The wish must change all of its region alike, and nothing that surely belongs elsewhere."""
+    skin, hair, whites, background, irises = (
+        regions[..., region, None]
+        for region in (Region.ALL_SKIN, Region.HAIR, Region.WHITES, Region.BACKGROUND, Region.EYES)
+    )
+    is_wished = ops.cast((wish >= 0) & (colours >= 0), "float32")[:, :, None, None]
+    for_skin, for_hair, for_eyes = ops.unstack(is_wished, axis=1)
+    irises = ops.minimum(blurred(irises, 1.5) * 8, 1)
+    whites = whites * (1 - irises)
+    held = (
+        background + for_skin * (2 * hair + 20 * whites) + for_hair * (6 * skin + 10 * whites)
+        + for_eyes * (6 * (1 - irises) + 30 * whites)
+    )  # fmt: skip
+    # Lips, brows and lashes darken with the skin around them.
+    face = ops.minimum(blurred(skin, 4) * 3, 1) * ops.relu(1 - whites - irises - hair - background)
+
+    # Skin scales with its colour. Black hair shows too little to scale, so it mostly shifts.
+    floors = np.array([0.04, 0.4, 0], np.float32)[:, None]
+    gains = (ops.relu(wish) + floors) / (ops.relu(colours) + floors + 1e-3)
+    uneven = sum(
+        share
+        * region
+        * ((other + floors[index]) - (fake + floors[index]) * gains[:, index, None, None])
+        for index, (share, region) in enumerate(((3 * for_skin, face), (for_hair, hair)))
+    )
+    return 2 * ops.mean(ops.abs(other - fake) * held + ops.abs(blurred(uneven, 1.5)))
+
+
+def _miss(found: Tensor, wanted: Tensor) -> Tensor:
+    return ops.mean(ops.where((wanted < 0) | (found <= -1), 0.0, ops.abs(found - wanted)))
