@@ -4,7 +4,10 @@ import os
 import subprocess
 import sys
 import time
+import timeit
+from collections.abc import Callable
 from dataclasses import dataclass
+from statistics import median
 
 TFS2F = [sys.executable, "-m", "tfs2f"]
 
@@ -27,3 +30,25 @@ def measure(*command: object) -> Finished:
     if status:
         sys.exit(f"Failed: {command}")
     return Finished(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6, printed)
+
+
+def milliseconds(function: Callable[[], object], repeat: int = 21) -> float:
+    function()
+    return 1000 * median(timeit.repeat(function, number=1, repeat=repeat))
+
+
+def row(*cells: object) -> None:
+    """One line of a Markdown table."""
+    texts = (f"{cell:.3g}" if isinstance(cell, float) and cell < 1000 else cell for cell in cells)
+    print(
+        "|",
+        " | ".join(f"{text:.0f}" if isinstance(text, float) else str(text) for text in texts),
+        "|",
+        flush=True,
+    )
+
+
+def table(*headings: str) -> None:
+    print()
+    row(*headings)
+    row(*["---"] * len(headings))
