@@ -11,6 +11,7 @@ import numpy as np
 import tensorflow as tf
 
 from tfs2f.converters.flatbuffer import with_uint8_images
+from tfs2f.converters.hardening import hardened
 from tfs2f.frame import PAGE_SIDE
 from tfs2f.networks.aligner import Aligner
 from tfs2f.networks.generators import is_described
@@ -38,6 +39,8 @@ def generator_to_tflite(
         dict(zip(names, (sketch[None] / np.float32(255), colours[None]), strict=False))
         for sketch, colours in calibration
     ]
+    if precision == "int8":
+        generator = hardened(generator, [list(example.values()) for example in examples])
     return with_uint8_images(_convert(generator, run, signature, precision, examples))
 
 

@@ -1,0 +1,57 @@
+"""Quantisation-aware fine-tuning: the same photos from a generator that minds rounding less."""
+
+import itertools
+from collections.abc import Sequence
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras import KerasTensor as Tensor
+from keras import ops
+
+from tfs2f.converters.equalising import equalise
+
+_STEPS = 600
+_RATE = 1.5e-4
+_TUNED = ("down0", "colour0", "colour1", "decode1", "narrow0", "decode0", "paint")  # most error
+
+
+class _Rounding(keras.layers.Layer):
+    """Noise of one int8 step, whose gradient also draws in the outliers that set the step."""
+
+    def call(self, x: Tensor) -> Tensor:
+        step = (ops.max(x) - ops.min(x)) / 255
+        return x + 2 * step * tf.random.uniform(tf.shape(x), -0.5, 0.5, seed=0)
+
+
+def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> keras.Model:
+    """A copy of a compact generator, tuned on `batches` of inputs. Any other comes back as it is."""
+    if "paint" not in {layer.name for layer in generator.layers}:
+        return generator
+    copy = keras.models.clone_model(generator)
+    copy.set_weights(generator.get_weights())
+    equalise(copy, batches)
+
+    def call(layer: keras.Layer, *inputs: Tensor, **options: object) -> Tensor:
+        if getattr(layer, "name", "") in ("narrow0", "decode0", "paint"):
+            inputs = (_Rounding()(inputs[0]),)
+        return layer(*inputs, **options)
+
+    noisy = keras.models.clone_model(copy, clone_function=lambda one: one, call_function=call)
+    tuned = [one for layer in copy.layers if layer.name in _TUNED for one in layer.weights]
+    optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(_RATE, _STEPS))
+
+    def photo(model: keras.Model, inputs: list[Tensor]) -> Tensor:
+        return keras.tree.flatten(model(inputs if len(inputs) > 1 else inputs[0]))[0]
+
+    @tf.function
+    def step(inputs: list[Tensor]) -> None:
+        wanted = photo(generator, inputs)
+        with tf.GradientTape(watch_accessed_variables=False) as tape:
+            tape.watch([one.value for one in tuned])
+            loss = ops.log(ops.mean((photo(noisy, inputs) - wanted) ** 2) + 1e-8)
+        optimizer.apply(tape.gradient(loss, [one.value for one in tuned]), tuned)
+
+    for inputs in itertools.islice(itertools.cycle(batches), _STEPS):
+        step(inputs)
+    return copy
