@@ -25,7 +25,7 @@ class _Rounding(keras.layers.Layer):
 
 
 def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> keras.Model:
-    """A copy of a compact generator, tuned on `batches` of inputs. Any other comes back as it is."""
+    """A copy of a compact generator, tuned on `batches` of inputs. Others come back as given."""
     if "paint" not in {layer.name for layer in generator.layers}:
         return generator
     copy = keras.models.clone_model(generator)
