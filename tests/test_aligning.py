@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import skimage.data
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from tests.support import SKETCH, grey_levels_apart, on_desk
 from tfs2f import NoFaceError
@@ -24,6 +24,12 @@ def test_a_shadow_on_grey_paper_is_evened_out(translator):
     dim = Image.fromarray((np.asarray(SKETCH) * light).astype(np.uint8))
     clean, evened = (translator.aligner(one).sketch for one in (SKETCH, dim))
     assert grey_levels_apart(clean, evened) < 8 and np.median(evened[:15]) == 255
+
+
+def test_light_lines_on_a_dark_canvas_come_out_dark_on_white(translator):
+    clean, dark = (translator.aligner(one) for one in (SKETCH, ImageOps.invert(SKETCH)))
+    assert np.abs(dark.landmarks - clean.landmarks).max() < 0.04 * clean.eye_distance
+    assert np.mean(dark.sketch) == pytest.approx(np.mean(clean.sketch), abs=6)
 
 
 def text_page():

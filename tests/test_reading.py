@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from PIL import Image, ImageOps
+from PIL import Image
 
 from tests.support import (
     ROOT,
@@ -27,7 +27,6 @@ FILES = {
     "on its side": lambda: encoded(SKETCH.rotate(90, expand=True)),
     "on its other side": lambda: encoded(SKETCH.rotate(270, expand=True)),
     "upside down": lambda: encoded(SKETCH.rotate(180)),
-    "light on dark": lambda: encoded(ImageOps.invert(SKETCH)),
     "transparent": lambda: encoded(ink_on_clear_canvas(SKETCH)),
     "transparent webp": lambda: encoded(ink_on_clear_canvas(SKETCH), "WEBP", lossless=True),
     "palette": lambda: encoded(SKETCH.convert("RGB").quantize(64)),

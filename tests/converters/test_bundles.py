@@ -10,7 +10,7 @@ from tfs2f.converters.tflite import generator_to_tflite
 from tfs2f.networks.generators import GeneratorSpec, build_generator
 from tfs2f.painting import Painter
 
-# From "GPU delegates for LiteRT", which also lists the two conversions under quantised models.
+# The list in the GPU delegate's guide, and the two conversions of 8-bit inputs and outputs.
 GPU_OPERATORS = {
     "ADD", "AVERAGE_POOL_2D", "CONCATENATION", "CONV_2D", "DEPTHWISE_CONV_2D", "EXP",
     "FULLY_CONNECTED", "LOGISTIC", "MAX_POOL_2D", "MAXIMUM", "MINIMUM", "MUL", "PAD", "PRELU",
