@@ -52,7 +52,7 @@ def test_init_starts_from_that_model(cli, toy_data, run, tmp_path, source):
     assert cli("train", toy_data, "-o", tmp_path / "tuned", *options)[0] == 0
     before, after = Translator.load(origin), Translator.load(tmp_path / "tuned")
     photos = [one.translate(SAMPLE_SKETCH, aligned=True) for one in (before, after)]
-    assert grey_levels_apart(*photos) < 0.15
+    assert grey_levels_apart(*photos) < 0.1
     assert before.info.training_data in after.info.training_data
 
 

@@ -19,7 +19,7 @@ import tensorflow as tf
 cpu, = tf.config.list_physical_devices("CPU")
 tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
 """
-NO_TENSORFLOW = "sys.modules['tensorflow'] = None"
+NO_TENSORFLOW = "sys.modules['tensorflow'] = sys.modules['ai_edge_litert'] = None"
 CRITIC = {
     "backbone": "resnet18.tv_in1k",
     "distance_weights": [1, 1],
@@ -68,6 +68,7 @@ def test_jax_scales_float16_losses_and_carries_batch_norm(toy_data, tmp_path):
         tmp_path / "run",
         "--preset",
         recipe,
+        "--aligned",
         *options,
         before=NO_TENSORFLOW,
     )
