@@ -43,10 +43,12 @@ def translate_files(
         translator.info.name, translator.sha256, translator.aligner_sha256
     )
 
-    def one_page(sketch: Path, stem: str, page: Image.Image, number: int) -> Iterator[Path]:
+    def one_page(
+        sketch: Path, stem: str, checksum: str, page: Image.Image, number: int
+    ) -> Iterator[Path]:
         name = f"page {number} of {sketch}" if number > 1 else str(sketch)
         framed = translator.frame(page, order.aligned, name)
-        source = {"sha256": file_sha256(sketch), "page": number, "aligned": order.aligned}
+        source = {"sha256": checksum, "page": number, "aligned": order.aligned}
         for variants in dict.fromkeys((None, order.variants)):
             suffix = f".page{number}" * (number > 1) + ".variants" * bool(variants)
             target = folder / f"{stem}{suffix}.png"
@@ -61,9 +63,10 @@ def translate_files(
     def one_file(job: tuple[Path, str]) -> list[Path]:
         written: list[Path] = []
         try:
+            checksum = file_sha256(job[0])
             for number, page in enumerate(translator.pages(job[0], order.aligned), 1):
                 try:
-                    written += one_page(*job, page, number)
+                    written += one_page(*job, checksum, page, number)
                 except (Tfs2fError, OSError) as error:
                     log.error("%s", error)
         except Tfs2fError as error:

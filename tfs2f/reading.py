@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from tfs2f.errors import Tfs2fError
+from tfs2f.images import to_uint8
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
@@ -130,7 +131,7 @@ def _from_array(array: np.ndarray) -> Image.Image:
     if array.dtype == np.uint16:
         array = array / 65535
     if array.dtype.kind in "fb" and array.size and 0 <= array.min() <= array.max() <= 1:
-        array = (array * 255).round().astype(np.uint8)
+        array = to_uint8(array)
     if array.dtype != np.uint8 or array.ndim not in (2, 3) or not array.size:
         raise ValueError(
             "an array must be height × width (× channels), in uint8, uint16 or floats from 0 to 1"

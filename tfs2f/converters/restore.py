@@ -53,11 +53,11 @@ def load_generator(folder: Path) -> keras.Model:
             generator.load_weights(run.generator)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             raise Tfs2fError(f"{run.generator} is damaged, or not this run's.") from error
-    elif Bundle.load(folder).notes.get("precision") == "int8":
+    elif (bundle := Bundle.load(folder)).notes.get("precision") == "int8":
         raise Tfs2fError(f"The export {folder} has only int8 weights: name its source instead.")
     elif spec.kind == "compact":
         try:
-            _copy_from_tflite(Bundle.load(folder).generator, generator)
+            _copy_from_tflite(bundle.generator, generator)
         except (KeyError, ValueError) as error:
             raise Tfs2fError(f"{folder} does not hold the network that it describes.") from error
     else:

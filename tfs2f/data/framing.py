@@ -15,7 +15,7 @@ from tfs2f.data.overlay import overlay
 from tfs2f.data.pairs import Pair, readable, spread
 from tfs2f.errors import NoFaceError
 from tfs2f.frame import BACKDROP, EYE_DISTANCE, FRAME, LANDMARKS, LEAST_CONFIDENCE
-from tfs2f.images import resize
+from tfs2f.images import resize, to_uint8
 
 _SURE = 0.9
 _MOST_MISFIT = 0.2 * EYE_DISTANCE
@@ -101,7 +101,7 @@ def _label(framed: Framed, seen: np.ndarray, for_training: bool) -> None:
             framed.doubts.append("the sketch's features lie far from the photo's")
         person *= _drawn_area(framed.sketch, chin=int(face.mesh[:, 1].max()))
     framed.labels = regions.label(framed.photo, face, person, seen)
-    matte = Image.fromarray((person * 255).round().astype(np.uint8))
+    matte = Image.fromarray(to_uint8(person))
     framed.photo = Image.composite(framed.photo, Image.new("RGB", FRAME, BACKDROP), matte)
 
 

@@ -12,6 +12,7 @@ from tfs2f.data.pages import Subject
 from tfs2f.data.prepared import Entry
 from tfs2f.data.regions import Region, mask
 from tfs2f.frame import EYE_DISTANCE, VIEWS
+from tfs2f.images import to_uint8
 from tfs2f.reading import read_image
 
 _FACES = {"sketch": 0.6, "photo": 0.2, "outline": 0.07, "doodle": 0.13}
@@ -194,6 +195,6 @@ def _view(
         seen = pages.photograph(subject, camera, size, random)
     else:
         seen = pages.scan(subject, camera, size) * random.choice([1, random.uniform(0.7, 1)])
-    seen = (1 - seen if dark else seen).clip(0, 1)
+    seen = 1 - seen if dark else seen
     landmarks = pages.mapped(camera @ np.linalg.inv(subject.on_paper()), subject.landmarks)
-    return (seen * 255).round().astype(np.uint8), landmarks
+    return to_uint8(seen), landmarks
