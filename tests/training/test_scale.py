@@ -23,6 +23,7 @@ NO_TENSORFLOW = "sys.modules['tensorflow'] = sys.modules['ai_edge_litert'] = Non
 CRITIC = {
     "backbone": "resnet18.tv_in1k",
     "distance_weights": [1, 1],
+    "bias_weights": [1, 1],
     "judged_depths": [1],
     "window": 0.75,
 }

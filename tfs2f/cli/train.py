@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--preset",
         metavar="NAME|FILE",
-        help="mobile (the default), general, artist, paper, or a JSON recipe",
+        help="mobile (the default), general, polish, artist, paper, or a JSON recipe",
     )
     length = parser.add_mutually_exclusive_group().add_argument
     length("--epochs", type=between(int, 0), metavar="N", help="default: the preset's length")

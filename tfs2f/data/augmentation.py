@@ -101,7 +101,8 @@ def _warp(strength: float, random: np.random.Generator) -> np.ndarray:
 def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[Tensor, ...]:
     """From uint8 grey + RGB `pixels` to sketches and photos in [0, 1].
 
-    With `labels` there is a third part: the `regions`, their true `colours` and the `wish`.
+    With `labels` there is a third part: the `regions`, their true `colours`, the `wish`,
+    and the data `set` as a one-hot row.
     """
     side, knots = drawn["pixels"].shape[1], drawn["knots"]
     pixels = ops.cast(drawn["pixels"], "float32") / 255
@@ -134,7 +135,8 @@ def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[T
     photo = _BACKDROP + (photo - _BACKDROP) * kept
     regions = (regions * kept + _ONLY_BACKGROUND * (1 - kept))[..., : Region.OUTLINE]
     colours = mean_colours(photo, regions[..., :3])
-    return sketch, photo, {"regions": regions, "colours": colours, "wish": drawn["wish"]}
+    passed_on = {name: drawn[name] for name in ("wish", "set")}
+    return sketch, photo, {"regions": regions, "colours": colours} | passed_on
 
 
 def _restyle(sketch: Tensor, style: Tensor) -> Tensor:

@@ -21,6 +21,7 @@ from tfs2f.parallel import in_pool, in_threads
 
 _CACHED_PAIRS = 1280  # 0.3 MB each; larger sets are decoded as they are needed
 _DARK_SKIN = 0.46  # as a grey; a tenth of FS2K is darker
+MOST_SETS = 4  # that the losses tell apart
 _DONORS = 96
 _DONORS_TRIED = 4
 
@@ -47,6 +48,9 @@ class Batches:
         self.seed = seed
         self.labelled = labelled
         self.artists = artists
+        # `prepare` puts each data set's name before the names of its pairs.
+        sets = [pair.name.rpartition("/")[0].partition("/")[0] for pair in pairs]
+        self._sets = np.unique(sets, return_inverse=True)[1]
         self._turns = np.arange(len(pairs))
         if labelled and augmentation.dark_skin_repeats > 1:
             dark = list(in_threads(_has_dark_skin, pairs))
@@ -95,13 +99,15 @@ class Batches:
         for position in range(first + shard, first + self.batch_size, shards):
             lap, place = divmod(position, len(self._turns))
             random = np.random.default_rng([self.seed, 1, position])
-            example = draw(self.augmentation, random) | self._decoded(int(self._order(lap)[place]))
+            index = int(self._order(lap)[place])
+            example = draw(self.augmentation, random) | self._decoded(index)
             for part in range(len(PARTS)):
                 if random.random() < self.augmentation.graft:
                     donors = random.choice(self._donors, _DONORS_TRIED).tolist()
                     given = (self._decoded(donor)["pixels"] for donor in donors)
                     example["pixels"] = graft(example["pixels"], given, part)
             if self.labelled:
+                example["set"] = np.eye(MOST_SETS, dtype=np.float32)[self._sets[index] % MOST_SETS]
                 example |= draw_for_labels(
                     self.augmentation, example["knots"], len(self.artists), self.side, random
                 )

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from tfs2f.errors import Tfs2fError
 from tfs2f.evaluation import distribution, identity, lpips, paired
 from tfs2f.evaluation.cases import Case, Subject
-from tfs2f.networks import inception
+from tfs2f.networks import calibration, inception
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def evaluate(subject: Subject) -> Report:
     features, perceptual = distribution.InceptionFeatures(), lpips.Lpips()
     weights = {
         "inception": f"timm/{inception.WEIGHTS}",
-        "lpips": f"timm/{lpips.BACKBONE} with {lpips.HEADS}",
+        "lpips": f"timm/{lpips.BACKBONE} with {calibration.HEADS}",
     }
     embed = _embedder(subject.cases)
     scores, embeddings = [], []

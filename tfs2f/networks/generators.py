@@ -1,6 +1,6 @@
 """The U-Nets that turn a grey sketch into an RGB photo."""
 
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 import keras
 import numpy as np
@@ -14,6 +14,7 @@ from tfs2f.images import to_uint8
 from tfs2f.networks.imaging import LUMA, resized
 from tfs2f.settings import Settings
 
+BACKDROP_BIAS = BACKDROP[0] / 127.5 - 1
 _COLOURED_LEVELS = 3  # colours act only on the finest levels, which cannot move a feature
 
 
@@ -40,7 +41,8 @@ class GeneratorSpec(Settings):
 def build_generator(spec: GeneratorSpec, for_training: bool = False) -> keras.Model:
     """From a sketch to a photo, or from [sketch, description] to [photo, guess].
 
-    Both forms have the same weights. The losses see the photo before its colour is smoothed.
+    Both forms have the same weights. The losses see the photo before its colour is smoothed,
+    and a described generator also shows them what its last layer paints from.
     """
     sketch = keras.Input((spec.side, spec.side, 1), name="sketch")
     description = guess = colours = None
@@ -49,13 +51,15 @@ def build_generator(spec: GeneratorSpec, for_training: bool = False) -> keras.Mo
         if spec.described:
             description = keras.Input((9,), name="description")
             guess, colours = _complete(description, skips[-1])
-        photo = _decode(skips, colours, spec)
+        features = _decode(skips, colours, spec)
+        photo = _photo(features, spec)
     else:
         photo = _pix2pix(sketch, spec)
     if spec.smooth_colour and not for_training:
         photo = _smooth_colour(photo)
     if spec.described:
-        return keras.Model([sketch, description], [photo, guess], name="generator")
+        outputs = [photo, guess, features] if for_training else [photo, guess]
+        return keras.Model([sketch, description], outputs, name="generator")
     return keras.Model(sketch, photo, name="generator")
 
 
@@ -63,16 +67,22 @@ def is_described(generator: keras.Model) -> bool:
     return len(generator.inputs) == 2
 
 
+class Painting(NamedTuple):
+    photo: Tensor
+    guess: Tensor | None = None  # at the colours
+    features: Tensor | None = None
+
+
 def paint(
     generator: keras.Model, sketch: Tensor, colours: Tensor | None = None, training: bool = False
-) -> tuple[Tensor, Tensor | None]:
-    """Any generator's photo, and its guess at the colours if it makes one. Both are (n, 3, 3)."""
+) -> Painting:
+    """Calls any generator. Colours, given or guessed, are (n, 3, 3)."""
     if not is_described(generator):
-        return generator(sketch, training=training), None
+        return Painting(generator(sketch, training=training))
     if colours is None:
         colours = ops.full((ops.shape(sketch)[0], 9), UNKNOWN)
-    photo, guess = generator([sketch, ops.reshape(colours, (-1, 9))], training=training)
-    return photo, ops.reshape(guess, (-1, 3, 3))
+    photo, guess, *features = generator([sketch, ops.reshape(colours, (-1, 9))], training=training)
+    return Painting(photo, ops.reshape(guess, (-1, 3, 3)), *features)
 
 
 def predict(generator: keras.Model, sketch: np.ndarray, description: np.ndarray) -> np.ndarray:
@@ -138,10 +148,13 @@ def _decode(skips: list[Tensor], colours: Tensor | None, spec: GeneratorSpec) ->
             x = _conv(x, width if level else spec.last_width or width, f"decode{level}")
         for block in range(spec.blocks[level]):
             x = _residual(x, f"level{level}_block{block}")
-    x = _coloured(x, colours, "colour0")
+    return _coloured(x, colours, "colour0")
+
+
+def _photo(x: Tensor, spec: GeneratorSpec) -> Tensor:
     # From zeros, the four phases of the stride start out equal, so no checkerboard is built in.
     # The bias starts as the backdrop, which no mix of features would paint as evenly.
-    bias = keras.initializers.Constant(BACKDROP[0] / 127.5 - 1 if spec.described else 0)
+    bias = keras.initializers.Constant(BACKDROP_BIAS if spec.described else 0)
     x = layers.Conv2DTranspose(
         3, 4, 2, "same", kernel_initializer="zeros", bias_initializer=bias, name="paint"
     )(x)

@@ -56,6 +56,7 @@ def _variables(gan: SketchToPhotoGAN) -> dict[str, keras.Variable]:
         "average": [] if gan.average is gan.generator else gan.average.weights,
         "discriminator": gan.discriminator.variables,
         "heads": [variable for critic in gan.critics for variable in critic.trainable_variables],
+        "biases": [variable for critic in gan.critics for variable in critic.biases],
         "generator_optimizer": gan.optimizer.variables,
         "discriminator_optimizer": gan.discriminator_optimizer.variables,
     }

@@ -1,16 +1,16 @@
 """Teaching the generator its description: each colour shows in its own region, and only there."""
 
 import keras
-import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
 from tfs2f.data.regions import Region
 from tfs2f.networks.generators import paint
-from tfs2f.networks.imaging import blurred, mean_colours
+from tfs2f.networks.imaging import LUMA, blurred, mean_colours
 from tfs2f.training import losses
 
 _CUT_OFF_WEIGHT = 0.25
+_CONTRAST_EXPONENT = 0.45  # fitted to the skin in the training photos
 _WISHING = 3  # one example in so many is painted again with its wish
 
 
@@ -31,7 +31,7 @@ def description_loss(
         tensor[::_WISHING] for tensor in (sketch, fake, colours, regions, labels["wish"])
     )
     wished = ops.where(wish < 0, colours, wish)
-    other, _ = paint(generator, sketch, wished, training=True)
+    other = paint(generator, sketch, wished, training=True).photo
     loss += 1.5 * _miss(mean_colours(other, regions[..., :3]), wished)
     return loss + _spill(fake, other, regions, colours, wish) + losses.reshaping(fake, other)
 
@@ -44,25 +44,40 @@ def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: 
     )
     is_wished = ops.cast((wish >= 0) & (colours >= 0), "float32")[:, :, None, None]
     for_skin, for_hair, for_eyes = ops.unstack(is_wished, axis=1)
-    irises = ops.minimum(blurred(irises, 1.5) * 8, 1)
+    irises = ops.minimum(blurred(irises, 1.5) * 5, 1)
     whites = whites * (1 - irises)
     held = (
-        background + for_skin * (2 * hair + 20 * whites) + for_hair * (6 * skin + 10 * whites)
-        + for_eyes * (6 * (1 - irises) + 30 * whites)
+        background + for_skin * (2 * hair + 30 * whites) + for_hair * (6 * skin + 10 * whites)
+        + for_eyes * (8 * (1 - irises) + 60 * whites)
     )  # fmt: skip
     # Lips, brows and lashes darken with the skin around them.
     face = ops.minimum(blurred(skin, 4) * 3, 1) * ops.relu(1 - whites - irises - hair - background)
 
-    # Skin scales with its colour. Black hair shows too little to scale, so it mostly shifts.
-    floors = np.array([0.04, 0.4, 0], np.float32)[:, None]
-    gains = (ops.relu(wish) + floors) / (ops.relu(colours) + floors + 1e-3)
-    uneven = sum(
-        share
-        * region
-        * ((other + floors[index]) - (fake + floors[index]) * gains[:, index, None, None])
-        for index, (share, region) in enumerate(((3 * for_skin, face), (for_hair, hair)))
-    )
+    uneven = 4 * for_skin * face * (other - _in_skin(fake, colours[:, 0], wish[:, 0]))
+    uneven += for_hair * hair * (other - _in_hair(fake, colours[:, 1], wish[:, 1]))
     return 2 * ops.mean(ops.abs(other - fake) * held + ops.abs(blurred(uneven, 1.5)))
+
+
+def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
+    """Darker skin reflects as much off its surface, so its lights and shadows lie further apart."""
+    colour, wish = (ops.relu(one)[:, None, None] + 0.04 for one in (colour, wish))
+    contrast = ops.minimum((_grey(colour) / _grey(wish)) ** _CONTRAST_EXPONENT, 2)
+    relative = (ops.relu(ops.stop_gradient(photo)) + 0.04) / colour
+    shading = _grey(relative)
+    gloss = ops.relu(contrast - 1) * ops.clip(shading - 1, 0, 0.3) * _grey(colour)
+    return (
+        ops.minimum(wish * relative * ops.minimum(shading, 1) ** (contrast - 1) + gloss, 1) - 0.04
+    )
+
+
+def _in_hair(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
+    """Black hair shows too little to scale, so it mostly shifts."""
+    colour, wish = (ops.relu(one)[:, None, None] + 0.4 for one in (colour, wish))
+    return (photo + 0.4) * wish / colour - 0.4
+
+
+def _grey(colours: Tensor) -> Tensor:
+    return ops.sum(colours * LUMA[:, 0], -1, keepdims=True)
 
 
 def _miss(found: Tensor, wanted: Tensor) -> Tensor:

@@ -13,6 +13,7 @@ from tfs2f.training import colouring, losses
 from tfs2f.training.critic import CriticSpec, FeatureCritic
 from tfs2f.training.muon import ConvMuon
 from tfs2f.training.recipes import LossWeights, Recipe
+from tfs2f.training.stippling import Backdrop, NoStipple, finished
 
 if keras.backend.backend() == "jax":
     from tfs2f.training.descent_jax import TwoPlayerModel
@@ -55,7 +56,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
     @classmethod
     def from_recipe(cls, recipe: Recipe) -> Self:
         """Built and compiled, under the current precision policy and distribution strategy."""
-        has_average = recipe.average_decay or recipe.generator.smooth_colour
+        has_average = recipe.average_decay or recipe.generator.smooth_colour or recipe.no_stipple
         gan = cls(
             build_generator(recipe.generator, for_training=True),
             build_patchgan(recipe.discriminator, recipe.generator.side),
@@ -64,6 +65,10 @@ class SketchToPhotoGAN(TwoPlayerModel):
             build_generator(recipe.generator) if has_average else None,
             recipe.average_decay,
         )
+        if recipe.no_stipple:
+            last = gan.generator.get_layer("paint")
+            last.kernel_constraint = last.kernel.constraint = NoStipple()
+            last.bias_constraint = last.bias.constraint = Backdrop()
         kind = ConvMuon if recipe.muon else keras.optimizers.Adam
         mover = kind(recipe.generator_rate, *recipe.betas, weight_decay=recipe.weight_decay or None)
         if recipe.generator.described:  # decay would fade the colours and the backdrop
@@ -105,7 +110,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
         return list(self.trackers)
 
     def call(self, sketch: Tensor) -> Tensor:
-        return paint(self.average, sketch)[0]
+        return paint(self.average, sketch).photo
 
     def train_step(self, data: tuple[Any, ...]) -> dict[str, Tensor]:
         sketch, photo = data[:2]
@@ -114,11 +119,14 @@ class SketchToPhotoGAN(TwoPlayerModel):
         step = ops.cast(self.optimizer.iterations, "float32")
 
         def objectives() -> tuple[Tensor, Tensor, Tensor]:
-            fake, guess = paint(self.generator, sketch, labels.get("colours"), training=True)
+            fake, guess, features = paint(
+                self.generator, sketch, labels.get("colours"), training=True
+            )
             added = 0
             if labels:
                 lesson = colouring.description_loss(self.generator, sketch, fake, guess, labels)
                 added += weights.description * lesson
+                added += weights.ripples * losses.ripples(features, fake) if weights.ripples else 0
                 fake = colouring.without_cut_off(fake, photo, labels["regions"])
 
             real_logits = [self.discriminator([sketch, photo], training=True)]
@@ -128,7 +136,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
             added += weights.ssim * losses.dissimilarity(photo, fake) if weights.ssim else 0
             added += weights.specks * losses.colour_specks(photo, fake) if weights.specks else 0
             for critic in self.critics:
-                distance, on_real, on_fake = critic.compare(photo, fake, step)
+                distance, on_real, on_fake = critic.compare(photo, fake, step, labels.get("set"))
                 added += distance
                 real_logits += on_real
                 fake_logits += on_fake
@@ -192,4 +200,5 @@ class SketchToPhotoGAN(TwoPlayerModel):
         # A short memory at first, so that the random start is soon forgotten.
         decay = ops.minimum(self.average_decay, (1 + step) / (10 + step))
         for mean, current in zip(self.average.weights, self.generator.weights, strict=True):
-            mean.assign(decay * mean + (1 - decay) * current)
+            target = finished(current) if isinstance(current.constraint, NoStipple) else current
+            mean.assign(decay * mean + (1 - decay) * target)

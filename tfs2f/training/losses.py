@@ -1,8 +1,10 @@
 """The terms of the objectives, in `keras.ops`. Each is a float32 mean over the batch."""
 
+import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
+from tfs2f.frame import BACKDROP
 from tfs2f.networks.imaging import LUMA, blurred
 
 
@@ -17,16 +19,24 @@ def l1(photo: Tensor, fake: Tensor) -> Tensor:
     return 2 * ops.mean(ops.abs(photo - fake))
 
 
-def feature_distance(real: Tensor, fake: Tensor) -> Tensor:
+def feature_distance(real: Tensor, fake: Tensor, weights: np.ndarray | float) -> Tensor:
     """Squared distance between unit-length feature maps."""
-    return ops.mean(ops.sum(ops.square(real - fake), -1))
+    return ops.mean(ops.sum(ops.square(real - fake) * weights, -1))
 
 
 def colour_specks(photo: Tensor, fake: Tensor) -> Tensor:
     """L1 of the finest detail in colour alone, of which a camera records next to none."""
     error = photo - fake
     chroma = error - ops.sum(error * LUMA[:, 0], -1, keepdims=True)
-    return ops.mean(ops.abs(chroma - blurred(chroma, 1)))
+    return ops.mean(ops.abs(chroma - blurred(chroma, 1.5)))
+
+
+def ripples(features: Tensor, fake: Tensor) -> Tensor:
+    """How active the last layer's `features` are where it paints the backdrop. Features that
+    only cancel out leave marks there, above all in int8; silent ones leave none."""
+    marks = ops.max(ops.abs(fake - np.float32(BACKDROP) / 255), -1, keepdims=True)
+    is_bare = ops.max_pool(ops.stop_gradient(marks), 6, 2, "same") < 0.03
+    return ops.mean(ops.abs(ops.cast(features, "float32")) * ops.cast(is_bare, "float32"))
 
 
 def dissimilarity(photo: Tensor, fake: Tensor) -> Tensor:

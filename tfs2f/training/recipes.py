@@ -2,9 +2,9 @@
 
 import math
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from tfs2f.data.augmentation import Augmentation
 from tfs2f.errors import UsageError
@@ -14,7 +14,7 @@ from tfs2f.networks.generators import GeneratorSpec
 from tfs2f.settings import Settings, Share
 from tfs2f.training.critic import CriticSpec
 
-_PRESETS = Path(__file__).with_name("presets")
+_PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("presets/*.json"))}
 
 
 class LossWeights(Settings):
@@ -23,6 +23,7 @@ class LossWeights(Settings):
     ssim: NonNegativeFloat = 0
     specks: NonNegativeFloat = 0
     description: NonNegativeFloat = 2  # for a generator that takes one
+    ripples: NonNegativeFloat = 0  # likewise
 
 
 class Length(Settings):
@@ -45,9 +46,16 @@ class Recipe(Settings):
     betas: tuple[Share, Share]
     muon: bool = False  # for the generator's kernels, instead of Adam
     weight_decay: NonNegativeFloat = 0  # of the generator
+    no_stipple: bool = False  # of a compact generator; see stippling.py
     warmup_steps: int = Field(0, ge=0)
     final_rate: float = Field(1, ge=0, le=1)  # the share of both rates left at the end
     average_decay: Share = 0
+
+    @model_validator(mode="after")
+    def _last_layer_fits(self) -> Self:
+        if self.no_stipple and self.generator.kind != "compact":
+            raise ValueError("no_stipple is for a compact generator")
+        return self
 
     def rate_factor(self, step: int, progress: float) -> float:
         """What both learning rates are multiplied by; `progress` runs from 0 to 1."""
@@ -58,16 +66,21 @@ class Recipe(Settings):
 
 def load_recipe(name: str) -> Recipe:
     """A preset, or a JSON file with the values that differ from the preset named as its `base`."""
-    presets = {path.stem: path for path in _PRESETS.glob("*.json")}
-    if name in presets:
-        return Recipe.parse(read_json(presets[name]), name)
+    if name in _PRESETS:
+        return Recipe.parse(_on_base(_PRESETS[name], None), name)
     if not Path(name).is_file():
-        raise UsageError(f"{name} is neither a preset ({', '.join(sorted(presets))}) nor a file.")
-    changes = read_json(Path(name))
-    base = changes.pop("base", "mobile") if isinstance(changes, dict) else "mobile"
-    if base not in list(presets):
-        raise UsageError(f"The base of {name} must be one of {', '.join(sorted(presets))}.")
-    return Recipe.parse(_merged(read_json(presets[base]), changes), name)
+        raise UsageError(f"{name} is neither a preset ({', '.join(_PRESETS)}) nor a file.")
+    return Recipe.parse(_on_base(Path(name), "mobile"), name)
+
+
+def _on_base(path: Path, default: str | None) -> Any:
+    values = read_json(path)
+    if not isinstance(values, dict) or not (default or "base" in values):
+        return values
+    base = values.pop("base", default)
+    if base not in list(_PRESETS):
+        raise UsageError(f"The base of {path} must be one of {', '.join(_PRESETS)}.")
+    return _merged(_on_base(_PRESETS[base], None), values)
 
 
 def _merged(base: Any, changes: Any) -> Any:

@@ -21,8 +21,9 @@ from tfs2f.data.prepared import is_prepared
 from tfs2f.data.splits import Splits, load_splits
 from tfs2f.errors import Tfs2fError, UsageError
 from tfs2f.files import folder_made_whole, json_bytes, require_unused, write_atomically
-from tfs2f.networks import inception
+from tfs2f.networks import calibration, inception
 from tfs2f.networks.pretrained import weights_file
+from tfs2f.quiet import native_messages_hidden
 from tfs2f.runs import RunFolder
 from tfs2f.training import checkpoint
 from tfs2f.training.cluster import Cluster, resolve_precision
@@ -110,6 +111,8 @@ def _download_weights(config: RunConfig, scores: bool) -> None:
     """Before the clock starts, so that a slow line does not eat into --minutes."""
     for critic in config.recipe.critics:
         weights_file(critic.backbone)
+        if critic.calibrated:
+            calibration.channel_weights()
     if scores:
         weights_file(inception.WEIGHTS)
 
@@ -138,7 +141,8 @@ def _build(
         progress = checkpoint.restore(saved, gan)
         log.info("Resuming after step %d.", progress.step)
     elif config.init:
-        weights = load_generator(locate(config.init)).get_weights()
+        with native_messages_hidden():
+            weights = load_generator(locate(config.init)).get_weights()
         gan.generator.set_weights(weights)
         gan.average.set_weights(weights)
     if sum(cluster.highest([progress.step, -progress.step])):
