@@ -20,6 +20,10 @@ from tfs2f.runtime import Graph
 
 SAMPLE = read_image(SAMPLE_SKETCH)
 SKETCH, COLOURS = sketch_to_array(SAMPLE, 256), Description().to_array()
+REQUESTS: dict[str, dict[str, object]] = {
+    "tensors": {"sketch": SKETCH, "description": COLOURS},
+    "serving_default": {"sketch_bytes": SAMPLE_SKETCH.read_bytes()},
+}
 
 
 def tflite(model: str) -> list[float]:
@@ -52,16 +56,12 @@ def saved_model(folder: str) -> list[float]:
     started = time.perf_counter()
     with LoadedModel(Path(folder)) as served:
         figures = [1000 * (time.perf_counter() - started)]
-        requests: dict[str, dict[str, object]] = {
-            "tensors": {"sketch": SKETCH, "description": COLOURS},
-            "serving_default": {"sketch_bytes": SAMPLE_SKETCH.read_bytes()},
-        }
-        for signature, inputs in requests.items():
+        for signature, inputs in REQUESTS.items():
             for batch in (1, 8, 32):
                 call = functools.partial(
                     served, signature, **{name: [one] * batch for name, one in inputs.items()}
                 )
-                figures.append(1000 * batch / milliseconds(call, max(2, 16 // batch)))
+                figures.append(1000 * batch / milliseconds(call, max(5, 24 // batch)))
     return figures
 
 

@@ -28,7 +28,8 @@ from tfs2f import Tfs2fError
 from tfs2f.bundle import locate
 from tfs2f.converters import saved_model
 from tfs2f.converters.saved_model import WARMUP, LoadedModel, export_saved_model
-from tfs2f.images import SAMPLE_SKETCH
+from tfs2f.description import Description
+from tfs2f.images import SAMPLE_SKETCH, sketch_to_array
 from tfs2f.reading import read_image
 
 KIT = ROOT / "export"
@@ -108,6 +109,14 @@ def test_a_description_and_a_seed_mean_what_they_mean_locally(served, translator
         b"eyes",
         b"the",
     ]
+
+
+def test_each_sketch_of_a_batch_gets_its_own_photo(served, translator):
+    sketches = [np.roll(sketch_to_array(SKETCH, 256), 3 * index, 0) for index in range(11)]
+    colours = [Description().filled(seed).to_array() for seed in range(11)]
+    photos = served("tensors", sketch=sketches, description=colours)["photo"]
+    for photo, *given in zip(photos, sketches, colours, strict=True):
+        assert np.abs(photo - translator.painter(*given)[0].astype(int)).max() <= 2
 
 
 def test_the_signatures_suit_batching_and_rests_row_format(served):

@@ -13,6 +13,7 @@ _OVERSIZED = f"the image has more than {MOST_PIXELS // 10**6} megapixels"
 # EXIF's orientation entry, big-endian and little-endian, and where in it the value lies.
 _ORIENTATION_ENTRIES = ((b"\x01\x12\0\x03\0\0\0\x01\0", 9), (b"\x12\x01\x03\0\x01\0\0\0", 8))
 _EXIF_BYTES = 4096
+_DECODERS = 2
 
 
 def read_pages(files: tf.Tensor, size: Size) -> tuple[tf.Tensor, tf.Tensor]:
@@ -37,7 +38,8 @@ def read_pages(files: tf.Tensor, size: Size) -> tuple[tf.Tensor, tf.Tensor]:
         return index, page, tf.where(fits, "", _OVERSIZED)
 
     # A graph cannot catch an error, but a data set can drop the element that raised it.
-    readable = tf.data.Dataset.from_tensor_slices(files).enumerate().map(read).ignore_errors()
+    numbered = tf.data.Dataset.from_tensor_slices(files).enumerate()
+    readable = numbered.map(read, num_parallel_calls=_DECODERS).ignore_errors()
     failure = tf.data.Dataset.from_tensors((count, blank, _UNREADABLE))
     indices, pages, errors = readable.concatenate(failure).batch(count + 1).get_single_element()
     places = tf.searchsorted(indices, tf.range(count))
@@ -103,7 +105,12 @@ def _upright(grey: tf.Tensor, file: tf.Tensor) -> tf.Tensor:
 def _fitted(grey: tf.Tensor, size: Size) -> tf.Tensor:
     paper, sides = size[::-1], tf.cast(tf.shape(grey)[:2], tf.float32)
     fitted = tf.cast(tf.maximum(1.0, tf.round(sides * tf.reduce_min(paper / sides))), tf.int32)
-    grey = tf.image.resize(grey, fitted, "bicubic", antialias=True)
+    # Both ways enlarge alike, and the one that cannot antialias is three times as fast.
+    grey = tf.cond(
+        tf.reduce_all(fitted >= tf.shape(grey)[:2]),
+        lambda: tf.image.resize(grey, fitted, "bicubic"),
+        lambda: tf.image.resize(grey, fitted, "bicubic", antialias=True),
+    )
     before = (paper - fitted) // 2
     margins = tf.concat([tf.stack([before, paper - fitted - before], 1), [[0, 0]]], 0)
     return to_bytes(tf.pad(grey, margins, constant_values=255))

@@ -41,12 +41,13 @@ class LoadedModel(contextlib.AbstractContextManager["LoadedModel"]):
             graph = tf.compat.v1.saved_model.load(self._session, ["serve"], str(folder))
         self.signatures = graph.signature_def
 
-    def __call__(self, signature: str, **inputs: Any) -> dict[str, np.ndarray]:
+    def __call__(
+        self, signature: str, run_options: dict[str, Any] | None = None, /, **inputs: Any
+    ) -> dict[str, np.ndarray]:
         ends = self.signatures[signature]
         feeds = {ends.inputs[name].name: value for name, value in inputs.items()}
-        return dict(
-            self._session.run({name: end.name for name, end in ends.outputs.items()}, feeds)
-        )
+        fetches = {name: end.name for name, end in ends.outputs.items()}
+        return dict(self._session.run(fetches, feeds, **run_options or {}))
 
     def __exit__(self, *_: object) -> None:
         self._session.close()

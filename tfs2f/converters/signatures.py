@@ -6,12 +6,13 @@ import tensorflow as tf
 
 from tfs2f import description
 from tfs2f.converters.decoding import read_pages, to_bytes
+from tfs2f.converters.serving_generator import for_serving
 from tfs2f.description import FEATURES, MOST_SEED, UNKNOWN, Description
 from tfs2f.errors import NoFaceError
 from tfs2f.frame import LEAST_CONFIDENCE, PAGE_SIDE
 from tfs2f.images import Size
 from tfs2f.networks.aligner import Aligner
-from tfs2f.networks.generators import is_described, paint
+from tfs2f.networks.generators import is_described
 from tfs2f.provenance import PNG_HEADER_LENGTH, png_mark
 
 Tensors = dict[str, tf.Tensor]
@@ -21,6 +22,7 @@ class Signatures:
     def __init__(self, generator: keras.Model, aligner: Aligner | None, frame: Size) -> None:
         self.generator, self.aligner, self.frame = generator, aligner, frame
         self.side = generator.inputs[0].shape[1]
+        self._photos = for_serving(generator)
 
     def archive(self) -> keras.export.ExportArchive:
         """Keras's archive, since `tf.saved_model.save` loses variables in the C++ loader."""
@@ -45,8 +47,7 @@ class Signatures:
         return archive
 
     def tensors(self, sketch: tf.Tensor, description: tf.Tensor) -> Tensors:
-        photo, _ = paint(self.generator, tf.cast(sketch, tf.float32) / 255, description)
-        return {"photo": to_bytes(photo * 255)}
+        return {"photo": self._photos(sketch, description)}
 
     def serving_default(self, sketch_bytes: tf.Tensor) -> Tensors:
         unknown = tf.fill((tf.size(sketch_bytes), 9), UNKNOWN)
