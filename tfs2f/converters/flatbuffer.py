@@ -30,6 +30,8 @@ def with_uint8_images(tflite: bytes) -> bytes:
 
 def _bytes_beside(model: Any, floats: int, is_input: bool) -> int:
     graph = model.subgraphs[0]
+    if not is_input:
+        _spend_int8_on_the_visible_range(model, floats)
     tensor = schema.TensorT()
     tensor.shape, tensor.type = graph.tensors[floats].shape, TYPES.UINT8
     tensor.quantization = schema.QuantizationParametersT()
@@ -47,6 +49,21 @@ def _bytes_beside(model: Any, floats: int, is_input: bool) -> int:
     operator.inputs, operator.outputs = ([index], [floats]) if is_input else ([floats], [index])
     graph.operators.insert(0 if is_input else len(graph.operators), operator)
     return index
+
+
+def _spend_int8_on_the_visible_range(model: Any, floats: int) -> None:
+    """Calibration would also cover what lies beyond black and white, in coarser steps."""
+    graph = model.subgraphs[0]
+    makers = {int(op.outputs[0]): op for op in graph.operators}
+    painted = makers[floats].inputs[0]
+    kinds = [
+        model.operatorCodes[makers[one].opcodeIndex].builtinCode
+        for one in (floats, painted)
+        if one in makers
+    ]
+    if kinds == [OPERATORS.DEQUANTIZE, OPERATORS.TRANSPOSE_CONV]:
+        steps = graph.tensors[painted].quantization
+        steps.scale, steps.zeroPoint = [1 / 255], [-128]
 
 
 def convolutions(tflite: bytes) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:

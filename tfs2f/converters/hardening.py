@@ -13,15 +13,18 @@ from tfs2f.converters.equalising import equalise
 
 _STEPS = 600
 _RATE = 1.5e-4
+_HEADROOM = 2  # calibration covers all sketches, so its steps are larger than one sketch needs
+_ROUNDED = ("narrow0", "decode0", "paint")
+_FLAT_WEIGHT = 30
 _TUNED = ("down0", "colour0", "colour1", "decode1", "narrow0", "decode0", "paint")  # most error
 
 
 class _Rounding(keras.layers.Layer):
-    """Noise of one int8 step, whose gradient also draws in the outliers that set the step."""
+    """Rounds as int8 does. The gradient also draws in the outliers that set the step."""
 
     def call(self, x: Tensor) -> Tensor:
-        step = (ops.max(x) - ops.min(x)) / 255
-        return x + 2 * step * tf.random.uniform(tf.shape(x), -0.5, 0.5, seed=0)
+        step = _HEADROOM * (ops.max(x) - ops.min(x)) / 255
+        return x + step * ops.stop_gradient(ops.round(x / step) - x / step)
 
 
 def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> keras.Model:
@@ -33,12 +36,13 @@ def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> ker
     equalise(copy, batches)
 
     def call(layer: keras.Layer, *inputs: Tensor, **options: object) -> Tensor:
-        if getattr(layer, "name", "") in ("narrow0", "decode0", "paint"):
+        if getattr(layer, "name", "") in _ROUNDED:
             inputs = (_Rounding()(inputs[0]),)
         return layer(*inputs, **options)
 
     noisy = keras.models.clone_model(copy, clone_function=lambda one: one, call_function=call)
     tuned = [one for layer in copy.layers if layer.name in _TUNED for one in layer.weights]
+    tuned = [one for one in tuned if one is not copy.get_layer("paint").bias]  # the backdrop
     optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(_RATE, _STEPS))
 
     def photo(model: keras.Model, inputs: list[Tensor]) -> Tensor:
@@ -47,9 +51,12 @@ def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> ker
     @tf.function
     def step(inputs: list[Tensor]) -> None:
         wanted = photo(generator, inputs)
+        # An error shows most where the photo is flat.
+        contrast = ops.max_pool(wanted, 3, 1, "same") + ops.max_pool(-wanted, 3, 1, "same")
+        shows = 1 + _FLAT_WEIGHT / (1 + contrast * 255)
         with tf.GradientTape(watch_accessed_variables=False) as tape:
             tape.watch([one.value for one in tuned])
-            loss = ops.log(ops.mean((photo(noisy, inputs) - wanted) ** 2) + 1e-8)
+            loss = ops.log(ops.mean((photo(noisy, inputs) - wanted) ** 2 * shows) + 1e-8)
         optimizer.apply(tape.gradient(loss, [one.value for one in tuned]), tuned)
 
     for inputs in itertools.islice(itertools.cycle(batches), _STEPS):
