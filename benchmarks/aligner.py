@@ -7,11 +7,12 @@ import numpy as np
 import skimage.data
 from common import row, table
 from phone import phone_photo
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from tfs2f.aligning import Aligner
 from tfs2f.data import doodles, labelling, pages
 from tfs2f.data.pairs import Pair
+from tfs2f.data.scenes import traced
 from tfs2f.data.splits import load_splits
 from tfs2f.frame import LEAST_CONFIDENCE
 from tfs2f.parallel import in_threads
@@ -52,11 +53,6 @@ def errors(job: tuple[int, Pair]) -> list[float]:
     return results
 
 
-def traced(picture: Image.Image) -> Image.Image:
-    ratio = np.asarray(picture) / (np.asarray(picture.filter(ImageFilter.BoxBlur(4))) + 1.0)
-    return Image.fromarray((ratio.clip(0, 1) ** 3 * 255).astype(np.uint8))
-
-
 if __name__ == "__main__":
     measured = np.array(list(in_threads(errors, enumerate(load_splits(Path(sys.argv[1])).test))))
     table(f"{len(measured)} sketches", "Found, %", "Median eye error, %", "95th percentile, %")
@@ -76,7 +72,10 @@ if __name__ == "__main__":
         "Blank pages on desks": [phone_photo(blank, seed)[0] for seed in range(100)],
         "Text": [doodles.writing(random, 40) for random in seeds[:100]],
         "Doodles of things": [doodles.thing(random) for random in seeds],
-        "Pictures of kinds not trained on, and their tracings": [*pictures, *map(traced, pictures)],
+        "Pictures of kinds not trained on, and their tracings": [
+            *pictures,
+            *(traced(one, 3) for one in pictures),
+        ],
     }
     table("Without a face", "Refused")
     for label, images in faceless.items():

@@ -18,6 +18,7 @@ from tfs2f.reading import read_image
 _FACES = {"sketch": 0.6, "photo": 0.2, "outline": 0.07, "doodle": 0.13}
 _OTHERS = {"thing": 0.42, "text": 0.12, "blank": 0.06, "picture": 0.2, "faceless": 0.2}
 _PICTURES = ("brick", "grass", "gravel", "coffee", "coins", "moon", "page", "chelsea")
+_CACHED_PICTURES = 6000  # 50 kB each
 _DOODLES = 1500  # of each kind; drawing one costs more than all else, so they are kept
 
 
@@ -79,7 +80,7 @@ def _subject(kind: str, folder: Path, entry: Entry, random: np.random.Generator)
     return Subject(image, centre + np.array([(-1, 0), (1, 0), (0, 2)]) * half)
 
 
-@functools.cache
+@functools.lru_cache(_CACHED_PICTURES)
 def _read(path: Path) -> Image.Image:
     return read_image(path).convert("L")
 
@@ -102,10 +103,13 @@ def _other(kind: str, seed: int) -> Image.Image:
     side = random.uniform(0.3, 1) * min(image.size)
     corner = random.uniform(0, np.array(image.size) - side)
     image = image.resize((256, 256), box=(*corner, *(corner + side)))
-    if random.random() < 0.6:  # as a pencil would show it
-        ratio = np.asarray(image) / (np.asarray(image.filter(ImageFilter.BoxBlur(4))) + 1.0)
-        image = Image.fromarray((ratio.clip(0, 1) ** random.uniform(1, 5) * 255).astype(np.uint8))
-    return image
+    return traced(image, random.uniform(1, 5)) if random.random() < 0.6 else image
+
+
+def traced(picture: Image.Image, pressure: float) -> Image.Image:
+    """A grey picture as a pencil would show it."""
+    ratio = np.asarray(picture) / (np.asarray(picture.filter(ImageFilter.BoxBlur(4))) + 1.0)
+    return Image.fromarray((ratio.clip(0, 1) ** pressure * 255).astype(np.uint8))
 
 
 @functools.cache
