@@ -1,4 +1,4 @@
-"""The field app in headless Chromium: `python -m benchmarks.app PAPER_RUN`."""
+"""The field app in headless Chromium: `python -m benchmarks.app PAPER_MODEL...`."""
 
 import gzip
 import io
@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from tests.webapp.browser import FACE, PHONE, chromium, draw, open_app, serving
+from tfs2f.bundle import APP_MODEL, DEFAULT_MODEL
 from tfs2f.data import pages
 from tfs2f.frame import LANDMARKS
 from tfs2f.images import SAMPLE_SKETCH, to_uint8
@@ -84,11 +85,11 @@ def tracking(page: Any, truth: list[np.ndarray]) -> str:
     )
 
 
-def main(paper: str) -> None:
+def main(*papers: str) -> None:
     with tempfile.TemporaryDirectory() as temporary:
         truth = render_clip(clip := Path(temporary, "clip.mjpeg"))
-        for name, model in (("general", "general"), ("paper", paper)):
-            build_app(model, site := Path(temporary, name))
+        for index, name in enumerate((APP_MODEL, DEFAULT_MODEL, *papers)):
+            build_app(name, site := Path(temporary, str(index)))
             with serving(site) as url, chromium(clip) as browser:
                 context = browser.new_context(**PHONE)
                 fetched: set[str] = set()
@@ -99,7 +100,7 @@ def main(paper: str) -> None:
                 for stroke in FACE:
                     draw(page, stroke)
                 page.evaluate(TIME_STROKES)
-                for x in range(60, 140, 6):
+                for x in range(60, 140, 3):
                     draw(page, [(x, 55), (x + 3, 80)])
                 wait = median(page.evaluate("() => waits"))
                 print(
@@ -110,4 +111,4 @@ def main(paper: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -84,17 +84,24 @@ def _generate(path: Path, model: object) -> Finished:
         return measure(*TFS2F, "generate", path, "--model", model, "-o", output)
 
 
-def scaling(data: Path, work: Path) -> None:
-    table("Command", "Inputs", "Seconds", "Peak MB")
+def scaling(data: Path, work: Path, models: dict[str, object], in_full: bool) -> None:
+    table("Command", "Model", "Inputs", "Seconds", "Peak MB")
+
+    def report(command: str, model: str, count: int, run: Finished) -> None:
+        row(f"`{command}`", model and f"`{model}`", count, run.seconds, run.peak_mb)
+
     for count in (1000, 10_000):
-        run = _generate(scans(data, work, count), "general")
-        row("`generate`", count, run.seconds, run.peak_mb)
-    for command, counts in (("prepare", (50, 500)), ("evaluate", (12, 120))):
-        for count in counts:
-            folder = pairs(data, work / f"{command}-{count}", count)
-            options = ("-o", folder / ".out") if command == "prepare" else ()
-            run = measure(*TFS2F, command, folder, *options)
-            row(f"`{command}`", count, run.seconds, run.peak_mb)
+        folder = scans(data, work, count)
+        for name, model in models.items():
+            if in_full or (name, count) != ("paper", 10_000):
+                report("generate", name, count, _generate(folder, model))
+    for count in (50, 500):
+        folder = pairs(data, work / f"prepare-{count}", count)
+        report("prepare", "", count, measure(*TFS2F, "prepare", folder, "-o", folder / ".out"))
+    for count in (12, 120):
+        folder = pairs(data, work / f"evaluate-{count}", count)
+        for name, model in models.items():
+            report("evaluate", name, count, measure(*TFS2F, "evaluate", folder, "--model", model))
 
 
 def scans(data: Path, work: Path, count: int) -> Path:
@@ -122,6 +129,7 @@ def main() -> None:
     parser.add_argument(
         "--paper", type=Path, help="a `paper` run; default: the one that `train` makes"
     )
+    parser.add_argument("--in-full", action="store_true", help="also `paper` on 10,000 pages")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         data, work = options.data.resolve(), Path(temporary)
@@ -133,7 +141,7 @@ def main() -> None:
         if "generate" in options.only:
             generate(data, work, models)
         if "scaling" in options.only:
-            scaling(data, work)
+            scaling(data, work, models, options.in_full)
 
 
 if __name__ == "__main__":

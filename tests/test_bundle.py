@@ -95,7 +95,9 @@ def test_any_changed_manifest_opens_sound_or_is_refused_by_name(bundle, data, va
 
 
 def test_an_unknown_model_lists_the_shipped_ones():
-    with pytest.raises(Tfs2fError, match=r"nope is not a shipped model \(cuhk, general\)"):
+    with pytest.raises(
+        Tfs2fError, match=r"nope is not a shipped model \(cuhk, general, general-int8\)"
+    ):
         Translator.load("nope")
 
 

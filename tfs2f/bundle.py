@@ -12,6 +12,7 @@ from tfs2f.runs import RunFolder
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = "general"
+APP_MODEL = "general-int8"  # in WebAssembly, twice as fast as its source
 MANIFEST = "manifest.json"
 GENERATOR = "generator.tflite"
 ALIGNER = "aligner.tflite"

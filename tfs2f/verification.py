@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tfs2f.bundle import ModelName, shipped_models
+from tfs2f.bundle import Bundle, ModelName, shipped_models
 from tfs2f.description import Description
 from tfs2f.errors import Tfs2fError
 from tfs2f.files import check_format, file_sha256, read_json
@@ -43,19 +43,17 @@ def verify(
 
 
 def _translator(recorded: dict[str, Any], model: ModelName | None) -> Translator:
-    # A record is a stranger's file, so it may name a shipped model but not a path.
-    if model is None and recorded["name"] not in shipped_models():
-        raise Tfs2fError(f"The photo was made with {recorded['name']!r}: name it with --model.")
-    translator = Translator.load(model or recorded["name"])
-    if (translator.sha256, translator.aligner_sha256) != (
-        recorded["sha256"],
-        recorded.get("aligner_sha256"),
-    ):
-        raise Tfs2fError(
-            f"The photo was made with other weights than {model or recorded['name']} has here: "
-            "name the model that made it with --model."
-        )
-    return translator
+    # A record is a stranger's file, so it may lead to a shipped model but not to a path.
+    namesakes = (one for one in shipped_models() if Bundle.load(one).info.name == recorded["name"])
+    for candidate in [model] if model else namesakes:
+        translator = Translator.load(candidate)
+        checksums = (translator.sha256, translator.aligner_sha256)
+        if checksums == (recorded["sha256"], recorded.get("aligner_sha256")):
+            return translator
+    raise Tfs2fError(
+        f"The photo was made with {recorded['name']!r}, and with other weights than "
+        f"{model or 'any shipped model'} has: name the model that made it with --model."
+    )
 
 
 def _make_again(photo: Path, record: dict[str, Any], sketch: Path, translator: Translator) -> str:

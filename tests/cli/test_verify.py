@@ -23,6 +23,12 @@ def test_a_photo_and_a_sheet_are_made_again(cli, photo, suffix):
     assert code == 0 and printed.endswith("Made again, it is identical.\n")
 
 
+def test_the_int8_model_is_told_from_its_namesake(cli, tmp_path):
+    assert cli("generate", SAMPLE_SKETCH, "-o", tmp_path, "--model", "general-int8")[0] == 0
+    code, printed, _ = cli("verify", tmp_path / "sample-sketch.png", "--sketch", SAMPLE_SKETCH)
+    assert code == 0 and printed.endswith("Made again, it is identical.\n")
+
+
 def test_another_photo_sketch_or_model_is_told(cli, photo, tmp_path):
     other = save(SKETCH.rotate(1), tmp_path / "other.png")
     for arguments, reason in (

@@ -4,9 +4,10 @@ from ai_edge_litert.interpreter import Interpreter
 
 from tests.support import SKETCH, grey_levels_apart, on_desk, save
 from tfs2f import Translator
-from tfs2f.bundle import Bundle
+from tfs2f.bundle import Bundle, locate
 from tfs2f.converters import bundles, parity
 from tfs2f.converters.tflite import generator_to_tflite
+from tfs2f.frame import BACKDROP
 from tfs2f.networks.generators import GeneratorSpec, build_generator
 from tfs2f.painting import Painter
 
@@ -39,7 +40,7 @@ def sketches(tmp_path):
     return tmp_path / "drawn"
 
 
-@pytest.mark.parametrize("model", ["general", "cuhk"])
+@pytest.mark.parametrize("model", ["general", "general-int8", "cuhk"])
 def test_the_shipped_generators_are_fit_for_phones(model):
     assert_fit_for_phones(Bundle.load(model).generator)
 
@@ -63,6 +64,16 @@ def test_an_export_translates_like_its_source(
     if precision == "int8":
         assert sum(path.stat().st_size for path in folder.iterdir()) <= 4e6
         assert "only int8 weights" in cli("export", folder, "-o", tmp_path / "again")[2]
+
+
+def test_the_shipped_int8_bundle_is_small_and_follows_its_source(translator):
+    int8 = Translator.load("general-int8")
+    assert int8.info == translator.info and int8.aligner_sha256 == translator.aligner_sha256
+    assert sum(path.stat().st_size for path in locate("general-int8").iterdir()) <= 4e6
+    for seed in range(8):
+        photo = int8.translate(SKETCH, seed=seed)
+        assert grey_levels_apart(photo, translator.translate(SKETCH, seed=seed)) < 3
+        assert np.all(np.asarray(photo)[4:30, 4:20] == BACKDROP)
 
 
 def test_int8_asks_for_sketches(cli, tmp_path):

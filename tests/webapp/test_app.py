@@ -30,6 +30,8 @@ from tests.webapp.browser import (
     open_app,
     serving,
 )
+from tfs2f import Translator
+from tfs2f.bundle import APP_MODEL
 from tfs2f.reading import read_image
 from tfs2f.webapp.build import build_app
 
@@ -42,7 +44,7 @@ CLEAN = encoded(SKETCH)
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "any/where"
-    build_app("general", folder)
+    build_app(APP_MODEL, folder)
     return folder
 
 
@@ -164,8 +166,12 @@ def test_the_saved_photo_is_marked_and_is_pythons(page, cli, translator, tmp_pat
             page.get_by_role("link", name=f"Save {kind}").tap()
         download.value.save_as(tmp_path / name)
 
-    local = translator.translate(tmp_path / "sketch.png", aligned=True, hair="red", seed=2)
+    local, by_default = (
+        one.translate(tmp_path / "sketch.png", aligned=True, hair="red", seed=2)
+        for one in (Translator.load(APP_MODEL), translator)
+    )
     assert grey_levels_apart(shown(page), local) < 0.5
+    assert grey_levels_apart(shown(page), by_default) < 3
     record = json.loads((tmp_path / "a.json").read_text())
     assert {key: record[key] for key in local.making} == local.making
     assert b"trainedAlgorithmicMedia" in Image.open(tmp_path / "a.png").info["xmp"]

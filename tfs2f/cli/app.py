@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from tfs2f.bundle import DEFAULT_MODEL
+from tfs2f.bundle import APP_MODEL
 from tfs2f.cli.arguments import between
 
 log = logging.getLogger(__name__)
@@ -12,7 +12,7 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--model", default=DEFAULT_MODEL, metavar="NAME|PATH", help="default: %(default)s")
+    add("--model", default=APP_MODEL, metavar="NAME|PATH", help="default: %(default)s")
     add("--port", type=between(int, -1, 65536), default=8080, help="default: %(default)s")
     add("-o", "--output", type=Path, metavar="DIR", help="write the static site here, and stop")
 

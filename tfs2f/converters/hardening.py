@@ -1,6 +1,5 @@
 """Quantisation-aware fine-tuning: the same photos from a generator that minds rounding less."""
 
-import itertools
 from collections.abc import Sequence
 
 import keras
@@ -14,9 +13,10 @@ from tfs2f.converters.equalising import equalise
 _STEPS = 600
 _RATE = 1.5e-4
 _HEADROOM = 2  # calibration covers all sketches, so its steps are larger than one sketch needs
-_ROUNDED = ("narrow0", "decode0", "paint")
-_FLAT_WEIGHT = 30
-_TUNED = ("down0", "colour0", "colour1", "decode1", "narrow0", "decode0", "paint")  # most error
+_ROUNDED = ("narrow1", "decode1", "narrow0", "decode0", "paint")  # their inputs cause most error
+_FLAT_WEIGHT = 5
+_TUNED = ("down0", "down1", "narrow2", "decode2", "level2_block0_out", "colour0", "colour1",
+          "colour2", *_ROUNDED)  # fmt: skip
 
 
 class _Rounding(keras.layers.Layer):
@@ -59,6 +59,9 @@ def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> ker
             loss = ops.log(ops.mean((photo(noisy, inputs) - wanted) ** 2 * shows) + 1e-8)
         optimizer.apply(tape.gradient(loss, [one.value for one in tuned]), tuned)
 
-    for inputs in itertools.islice(itertools.cycle(batches), _STEPS):
-        step(inputs)
+    # A few dozen sketches go further when moved, mirrored and given each other's colours.
+    random = np.random.default_rng(0)
+    for one, other in random.integers(len(batches), size=(_STEPS, 2)):
+        sketch = np.roll(batches[one][0], random.integers(-4, 5, 2), (1, 2))
+        step([sketch[:, :, :: random.choice([1, -1])], *batches[other][1:]])
     return copy

@@ -34,7 +34,7 @@ def colour_specks(photo: Tensor, fake: Tensor) -> Tensor:
 def ripples(features: Tensor, fake: Tensor) -> Tensor:
     """How active the last layer's `features` are where it paints the backdrop. Features that
     only cancel out leave marks there, above all in int8; silent ones leave none."""
-    marks = ops.max(ops.abs(fake - np.float32(BACKDROP) / 255), -1, keepdims=True)
+    marks = ops.max(ops.abs(fake - np.array(BACKDROP, np.float32) / 255), -1, keepdims=True)
     is_bare = ops.max_pool(ops.stop_gradient(marks), 6, 2, "same") < 0.03
     return ops.mean(ops.abs(ops.cast(features, "float32")) * ops.cast(is_bare, "float32"))
 
