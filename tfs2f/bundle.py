@@ -12,7 +12,7 @@ from tfs2f.runs import RunFolder
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = "general"
-APP_MODEL = "general-int8"  # in WebAssembly, twice as fast as its source
+APP_MODEL = "general-int8"  # answers a stroke in two thirds of the time
 MANIFEST = "manifest.json"
 GENERATOR = "generator.tflite"
 ALIGNER = "aligner.tflite"

@@ -23,7 +23,7 @@ class _Rounding(keras.layers.Layer):
     """Rounds as int8 does. The gradient also draws in the outliers that set the step."""
 
     def call(self, x: Tensor) -> Tensor:
-        step = _HEADROOM * (ops.max(x) - ops.min(x)) / 255
+        step = _HEADROOM * (ops.max(x) - ops.min(x)) / 255 + 1e-12  # a layer may be silent
         return x + step * ops.stop_gradient(ops.round(x / step) - x / step)
 
 

@@ -41,9 +41,8 @@ def for_serving(generator: keras.Model) -> Photos:
             chunk = slice(index * _CHUNK, (index + 1) * _CHUNK)
             return index + 1, done.write(index, photos(sketch[chunk], colours[chunk]))
 
-        return tf.while_loop(lambda index, _: index < count, add, (0, done), parallel_iterations=2)[
-            1
-        ].concat()
+        _, done = tf.while_loop(lambda i, _: i < count, add, (0, done), parallel_iterations=2)
+        return done.concat()
 
     return in_chunks
 
