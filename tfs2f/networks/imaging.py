@@ -47,6 +47,11 @@ def resized(images: Tensor, side: int) -> Tensor:
     return ops.image.resize(images, (side, side))
 
 
+def brightness(colours: Tensor) -> Tensor:
+    """Of RGB along the last axis, which is kept."""
+    return ops.sum(colours * LUMA[:, 0], -1, keepdims=True)
+
+
 def blurred(images: Tensor, sigma: float) -> Tensor:
     """A Gaussian blur of square images, as two matrix products."""
     places = np.arange(images.shape[1])

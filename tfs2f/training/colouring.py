@@ -6,7 +6,7 @@ from keras import ops
 
 from tfs2f.data.regions import Region
 from tfs2f.networks.generators import paint
-from tfs2f.networks.imaging import LUMA, blurred, mean_colours
+from tfs2f.networks.imaging import blurred, brightness, mean_colours
 from tfs2f.training import losses
 
 _CUT_OFF_WEIGHT = 0.25
@@ -61,10 +61,10 @@ def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: 
 def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
     """Darker skin reflects as much off its surface, so its lights and shadows lie further apart."""
     colour, wish = (ops.relu(one)[:, None, None] + 0.04 for one in (colour, wish))
-    contrast = ops.minimum((_grey(colour) / _grey(wish)) ** _CONTRAST_EXPONENT, 2)
+    contrast = ops.minimum((brightness(colour) / brightness(wish)) ** _CONTRAST_EXPONENT, 2)
     relative = (ops.relu(ops.stop_gradient(photo)) + 0.04) / colour
-    shading = _grey(relative)
-    gloss = ops.relu(contrast - 1) * ops.clip(shading - 1, 0, 0.3) * _grey(colour)
+    shading = brightness(relative)
+    gloss = ops.relu(contrast - 1) * ops.clip(shading - 1, 0, 0.3) * brightness(colour)
     return (
         ops.minimum(wish * relative * ops.minimum(shading, 1) ** (contrast - 1) + gloss, 1) - 0.04
     )
@@ -74,10 +74,6 @@ def _in_hair(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
     """Black hair shows too little to scale, so it mostly shifts."""
     colour, wish = (ops.relu(one)[:, None, None] + 0.4 for one in (colour, wish))
     return (photo + 0.4) * wish / colour - 0.4
-
-
-def _grey(colours: Tensor) -> Tensor:
-    return ops.sum(colours * LUMA[:, 0], -1, keepdims=True)
 
 
 def _miss(found: Tensor, wanted: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from tfs2f.frame import BACKDROP
-from tfs2f.networks.imaging import LUMA, blurred
+from tfs2f.networks.imaging import blurred, brightness
 
 
 def cross_entropy(logits: Tensor, real: bool) -> Tensor:
@@ -27,7 +27,7 @@ def feature_distance(real: Tensor, fake: Tensor, weights: np.ndarray | float) ->
 def colour_specks(photo: Tensor, fake: Tensor) -> Tensor:
     """L1 of the finest detail in colour alone, of which a camera records next to none."""
     error = photo - fake
-    chroma = error - ops.sum(error * LUMA[:, 0], -1, keepdims=True)
+    chroma = error - brightness(error)
     return ops.mean(ops.abs(chroma - blurred(chroma, 1.5)))
 
 
@@ -42,9 +42,9 @@ def ripples(features: Tensor, fake: Tensor) -> Tensor:
 def dissimilarity(photo: Tensor, fake: Tensor) -> Tensor:
     """1 - SSIM of the grey images."""
     mean_a, mean_b, variance_a, variance_b, covariance = _window_statistics(photo, fake)
-    brightness = (2 * mean_a * mean_b + 0.01**2) / (mean_a**2 + mean_b**2 + 0.01**2)
+    lighting = (2 * mean_a * mean_b + 0.01**2) / (mean_a**2 + mean_b**2 + 0.01**2)
     structure = (2 * covariance + 0.03**2) / (variance_a + variance_b + 0.03**2)
-    return 1 - ops.mean(brightness * structure)
+    return 1 - ops.mean(lighting * structure)
 
 
 def reshaping(photo: Tensor, other: Tensor) -> Tensor:
@@ -58,7 +58,7 @@ def reshaping(photo: Tensor, other: Tensor) -> Tensor:
 
 def _window_statistics(first: Tensor, second: Tensor, window: int = 8) -> tuple[Tensor, ...]:
     """Of the grey images, over half-overlapping windows."""
-    a, b = (ops.sum(image * LUMA[:, 0], -1, keepdims=True) for image in (first, second))
+    a, b = brightness(first), brightness(second)
     moments = ops.average_pool(
         ops.concatenate([a, b, a * a, b * b, a * b], -1), window, window // 2
     )
