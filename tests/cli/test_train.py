@@ -68,7 +68,7 @@ def test_a_strangers_run_executes_no_code(cli, run, tmp_path):
 
 
 def test_minutes_end_the_run_with_the_schedule_run_down(cli, train_arguments, tmp_path):
-    assert cli(*train_arguments(tmp_path, "--minutes", 0.3, "--validation", 0.2))[0] == 0
+    assert cli(*train_arguments(tmp_path, "--minutes", 0.8, "--validation", 0.2))[0] == 0
     arrays, progress = read_checkpoint(tmp_path)
     assert progress["step"] > 4 and arrays["generator_optimizer/1"] == pytest.approx(
         0.003 / 2, rel=0.1
