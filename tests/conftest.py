@@ -31,6 +31,13 @@ def face_data(tmp_path_factory, translator):
     return folder
 
 
+@pytest.fixture
+def sketches(tmp_path):
+    for index in range(12):
+        save(on_desk(SKETCH, 5 * index, 1 - index / 20), tmp_path / f"drawn/{index}.png")
+    return tmp_path / "drawn"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = ROOT.parent / "shared" / "data"

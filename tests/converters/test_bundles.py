@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from ai_edge_litert.interpreter import Interpreter
 
-from tests.support import SKETCH, grey_levels_apart, on_desk, save
+from tests.support import SKETCH, grey_levels_apart
 from tfs2f import Translator
 from tfs2f.bundle import Bundle, locate
 from tfs2f.converters import bundles, parity
@@ -31,13 +31,6 @@ def assert_fit_for_phones(tflite, operators=GPU_OPERATORS):
     assert {one["index"] for one in outputs} == set(delegate["outputs"])
     assert inputs[0]["dtype"] == outputs[0]["dtype"] == np.uint8
     assert all(min(one["shape_signature"]) > 0 for one in inputs + outputs)
-
-
-@pytest.fixture
-def sketches(tmp_path):
-    for index in range(12):
-        save(on_desk(SKETCH, 5 * index, 1 - index / 20), tmp_path / f"drawn/{index}.png")
-    return tmp_path / "drawn"
 
 
 @pytest.mark.parametrize("model", ["general", "general-int8", "cuhk"])

@@ -6,17 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import keras
 from PIL import Image
 
 from tfs2f import bundle, description
 from tfs2f.aligning import Aligner, fit_on_square
-from tfs2f.bundle import Bundle
+from tfs2f.bundle import Bundle, ModelInfo
 from tfs2f.converters import parity
+from tfs2f.converters.factoring import factored
 from tfs2f.converters.restore import describe, load_generator
-from tfs2f.converters.tflite import Precision, generator_to_tflite
+from tfs2f.converters.tflite import Example, Precision, generator_to_tflite
 from tfs2f.description import Description
+from tfs2f.errors import UsageError
 from tfs2f.frame import LEAST_CONFIDENCE
 from tfs2f.images import SAMPLE_SKETCH, sketch_to_array
+from tfs2f.networks.generators import GeneratorSpec
 from tfs2f.painting import Painter
 from tfs2f.provenance import mark
 from tfs2f.quiet import native_messages_hidden
@@ -37,19 +41,53 @@ def export_bundle(
 ) -> float:
     """Gives the PSNR against Keras. `sketches` are framed; int8 calibrates on three in four."""
     info = describe(model)
+    info = replace(info, terms=terms or info.terms)
     with native_messages_hidden():
-        generator = load_generator(model)
-        side = generator.inputs[0].shape[1]
-        checked = parity.examples([*parity.sample_sketches(), *sketches[::4]], side)
-        calibration = parity.examples([one for i, one in enumerate(sketches) if i % 4], side)
-        files = {bundle.GENERATOR: generator_to_tflite(generator, precision, calibration)}
-        if info.aligns:
-            files[bundle.ALIGNER] = aligner or bundle.shipped_aligner()
-        painter = Painter(files[bundle.GENERATOR])
-        psnr = parity.require_psnr(generator, painter, checked, _LEAST_PSNR[precision])
-        notes = _notes(files, precision, painter)
-        files |= _test_files(files, painter)
-    Bundle(replace(info, terms=terms or info.terms), files, notes).save(folder)
+        return _write(load_generator(model), info, folder, precision, sketches, aligner)
+
+
+def export_slimmed(
+    model: Path, folder: Path, sketches: Sequence[Image.Image], share: float
+) -> float:
+    """With `share` of the arithmetic. Gives the PSNR against `model`, on the sketches held back."""
+    info = describe(model)
+    spec = GeneratorSpec.parse(info.architecture, model)
+    if spec.kind != "compact":
+        raise UsageError("Only a compact generator can be slimmed, which `paper`'s is not.")
+    varied = [one for sketch in _studied(sketches) for one in parity.variations(sketch)]
+    with native_messages_hidden():
+        whole = load_generator(model)
+        spec, slim = factored(whole, spec, parity.examples(varied, spec.side), share)
+        _write(slim, replace(info, architecture=spec.model_dump()), folder, "float32", sketches)
+        painter = Painter(Bundle.load(folder).generator)
+        return parity.require_psnr(whole, painter, _checked(sketches, spec.side), 0)
+
+
+def _studied(sketches: Sequence[Image.Image]) -> list[Image.Image]:
+    return [one for index, one in enumerate(sketches) if index % 4]
+
+
+def _checked(sketches: Sequence[Image.Image], side: int) -> list[Example]:
+    return parity.examples([*parity.sample_sketches(), *sketches[::4]], side)
+
+
+def _write(
+    generator: keras.Model,
+    info: ModelInfo,
+    folder: Path,
+    precision: Precision,
+    sketches: Sequence[Image.Image],
+    aligner: bytes | None = None,
+) -> float:
+    side = generator.inputs[0].shape[1]
+    calibration = parity.examples(_studied(sketches), side)
+    files = {bundle.GENERATOR: generator_to_tflite(generator, precision, calibration)}
+    if info.aligns:
+        files[bundle.ALIGNER] = aligner or bundle.shipped_aligner()
+    painter = Painter(files[bundle.GENERATOR])
+    psnr = parity.require_psnr(generator, painter, _checked(sketches, side), _LEAST_PSNR[precision])
+    notes = _notes(files, precision, painter)
+    Bundle(info, files | _test_files(files, painter), notes).save(folder)
     return psnr
 
 

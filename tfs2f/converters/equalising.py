@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 import keras
 import numpy as np
 
+from tfs2f.networks.generators import COLUMNS
+
 _STRENGTH = 0.65  # full equality would move the imbalance into the weights
 
 
@@ -18,11 +20,12 @@ Stream = tuple[list[str], list[str]]  # the layers that add into a tensor, and t
 
 def equalise(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> None:
     """Changes the weights in place. `batches` are inputs to measure the channels on."""
-    names = {layer.name for layer in generator.layers}
-    levels = range(sum(name.startswith("decode") for name in names))
+    names = [layer.name for layer in generator.layers]
+    levels = range(sum(name.startswith("narrow") for name in names))
     streams = [stream for level in levels for stream in _streams(level, names)]
     if not streams:
         return
+    streams += [([name], [name.removesuffix(COLUMNS)]) for name in names if name.endswith(COLUMNS)]
     tensors = [generator.get_layer(readers[0]).input for _, readers in streams]
     probe = keras.Model(generator.inputs, [keras.ops.max(abs(one), (0, 1, 2)) for one in tensors])
     reaches = zip(
@@ -38,14 +41,17 @@ def equalise(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> Non
             layer.kernel.assign(layer.kernel * (scale if layer.name == "paint" else scale[:, None]))
 
 
-def _streams(level: int, names: set[str]) -> Iterator[Stream]:
+def _streams(level: int, names: list[str]) -> Iterator[Stream]:
+    def first_halves(*layers: str) -> list[str]:
+        return [name + COLUMNS if name + COLUMNS in names else name for name in layers]
+
     skip = f"encode{level}" if f"encode{level}" in names else f"down{level}"
-    yield [f"narrow{level}", skip], [f"decode{level}", f"down{level + 1}"]
+    yield [f"narrow{level}", skip], first_halves(f"decode{level}", f"down{level + 1}")
     blocks = [name for name in names if name.startswith(f"level{level}_")]
     yield (
         [f"decode{level}", *(name for name in blocks if name.endswith("_out"))],
-        [
+        first_halves(
             f"narrow{level - 1}" if level else "paint",
             *(name for name in blocks if name.endswith("_in")),
-        ],
+        ),
     )

@@ -9,6 +9,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 
 from tfs2f.converters.equalising import equalise
+from tfs2f.networks.generators import COLUMNS
 
 _STEPS = 600
 _RATE = 1.5e-4
@@ -36,12 +37,13 @@ def hardened(generator: keras.Model, batches: Sequence[list[np.ndarray]]) -> ker
     equalise(copy, batches)
 
     def call(layer: keras.Layer, *inputs: Tensor, **options: object) -> Tensor:
-        if getattr(layer, "name", "") in _ROUNDED:
+        if getattr(layer, "name", "").removesuffix(COLUMNS) in _ROUNDED:
             inputs = (_Rounding()(inputs[0]),)
         return layer(*inputs, **options)
 
     noisy = keras.models.clone_model(copy, clone_function=lambda one: one, call_function=call)
-    tuned = [one for layer in copy.layers if layer.name in _TUNED for one in layer.weights]
+    layers = [layer for layer in copy.layers if layer.name.removesuffix(COLUMNS) in _TUNED]
+    tuned = [one for layer in layers for one in layer.weights]
     tuned = [one for one in tuned if one is not copy.get_layer("paint").bias]  # the backdrop
     optimizer = keras.optimizers.Adam(keras.optimizers.schedules.CosineDecay(_RATE, _STEPS))
 

@@ -25,8 +25,12 @@ _FEWEST_SKETCHES, _MOST_SKETCHES = 4, 96
 
 
 def sample_sketches() -> list[Image.Image]:
-    sample = read_image(SAMPLE_SKETCH).convert("L")
-    return [sample, ImageOps.mirror(sample), sample.point(lambda grey: 255 * (grey > 190))]
+    return variations(read_image(SAMPLE_SKETCH).convert("L"))
+
+
+def variations(sketch: Image.Image) -> list[Image.Image]:
+    """As it is, mirrored, and as if in ink."""
+    return [sketch, ImageOps.mirror(sketch), sketch.point(lambda grey: 255 * (grey > 190))]
 
 
 def framed_sketches(folder: Path, model: Path) -> list[Image.Image]:

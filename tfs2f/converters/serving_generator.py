@@ -11,7 +11,7 @@ from tfs2f.networks.generators import is_described, paint
 
 Photos = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]  # from sketches and descriptions
 
-_CHUNK = 4  # a compact generator's finest maps for so many sketches stay in the processor's cache
+_CHUNK = 8  # a compact generator's finest maps for so many sketches stay in the processor's cache
 
 
 def for_serving(generator: keras.Model) -> Photos:
@@ -29,7 +29,11 @@ def for_serving(generator: keras.Model) -> Photos:
         # The weights stay variables: constants are a little faster, but can crash oneDNN's kernels.
         features = body([_floats(sketch), colours])
         phases = tf.nn.conv2d(features, kernel, 1, [[0, 0], [1, 1], [1, 1], [0, 0]])
-        return tf.nn.depth_to_space(to_bytes(tf.nn.bias_add(phases, bias)), 2)[:, 1:-1, 1:-1]
+        # This is `depth_to_space`, which would move one byte at a time.
+        side = 2 * phases.shape[1]
+        pairs = tf.reshape(to_bytes(tf.nn.bias_add(phases, bias)), (-1, side, 6))
+        rows = tf.gather(pairs, np.r_[0:side:2, 1:side:2], axis=1)
+        return tf.reshape(rows, (-1, side, side, 3))[:, 1:-1, 1:-1]
 
     def in_chunks(sketch: tf.Tensor, colours: tf.Tensor) -> tf.Tensor:
         count = (tf.shape(sketch)[0] + _CHUNK - 1) // _CHUNK

@@ -9,13 +9,19 @@ from keras import layers, ops
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from tfs2f.description import UNKNOWN
+from tfs2f.errors import Tfs2fError
 from tfs2f.frame import BACKDROP
 from tfs2f.images import to_uint8
 from tfs2f.networks.imaging import LUMA, resized
 from tfs2f.settings import Settings
 
 BACKDROP_BIAS = BACKDROP[0] / 127.5 - 1
+COLUMNS = "_columns"  # ends the name of the first half of a layer with a rank
 _COLOURED_LEVELS = 3  # colours act only on the finest levels, which cannot move a feature
+# From nine colours to how far the irises exceed a share of the skin's brightness. That share is
+# dark brown for the darkest skin, and out of reach for light skin.
+_EYES_OVER_SKIN = np.zeros((9, 9), np.float32)
+_EYES_OVER_SKIN[:3, 6:], _EYES_OVER_SKIN[6:, 6:] = -LUMA * (0.65, 0.48, 0.44), np.eye(3)
 
 
 class GeneratorSpec(Settings):
@@ -24,8 +30,11 @@ class GeneratorSpec(Settings):
     blocks: tuple[NonNegativeInt, ...] = ()  # compact: residual blocks at each level
     last_width: PositiveInt | None = None  # compact: of the layer before the photo
     described: bool = False  # compact: takes the colours of skin, hair and eyes
+    eyes_fit_skin: bool = False  # described: guessed eyes are never too light for the skin
     side: PositiveInt = 256
     smooth_colour: bool = False
+    # compact: the named 3 × 3 layers look down columns into so many channels, then along rows
+    ranks: dict[str, PositiveInt] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _levels_fit(self) -> Self:
@@ -50,7 +59,7 @@ def build_generator(spec: GeneratorSpec, for_training: bool = False) -> keras.Mo
         skips = _encode(sketch, spec)
         if spec.described:
             description = keras.Input((9,), name="description")
-            guess, colours = _complete(description, skips[-1])
+            guess, colours = _complete(description, skips[-1], spec)
         features = _decode(skips, colours, spec)
         photo = _photo(features, spec)
     else:
@@ -59,12 +68,26 @@ def build_generator(spec: GeneratorSpec, for_training: bool = False) -> keras.Mo
         photo = _smooth_colour(photo)
     if spec.described:
         outputs = [photo, guess, features] if for_training else [photo, guess]
-        return keras.Model([sketch, description], outputs, name="generator")
-    return keras.Model(sketch, photo, name="generator")
+        generator = keras.Model([sketch, description], outputs, name="generator")
+    else:
+        generator = keras.Model(sketch, photo, name="generator")
+    names = {layer.name for layer in generator.layers}
+    if unknown := [name for name in spec.ranks if name + COLUMNS not in names]:
+        raise Tfs2fError(f"The generator has no 3 × 3 layer {unknown[0]} to give a rank.")
+    return generator
 
 
 def is_described(generator: keras.Model) -> bool:
     return len(generator.inputs) == 2
+
+
+def copy_weights(source: keras.Model, target: keras.Model) -> None:
+    if not is_described(source):
+        target.set_weights(source.get_weights())
+        return
+    for layer in source.layers:  # by name, since `eyes_fit_skin` changes their order
+        if layer.weights:
+            target.get_layer(layer.name).set_weights(layer.get_weights())
 
 
 class Painting(NamedTuple):
@@ -106,15 +129,15 @@ def _encode(sketch: Tensor, spec: GeneratorSpec) -> list[Tensor]:
     x = layers.Rescaling(-2.0, 2.0)(sketch)  # paper becomes 0, like the convolutions' padding
     skips = []
     for level, width in enumerate(spec.widths):
-        x = _conv(x, width, f"down{level}", size=3 if level else 4, strides=2)
+        x = _conv(x, width, f"down{level}", spec, size=3 if level else 4, strides=2)
         if level >= 2:
-            x = _conv(x, width, f"encode{level}")
+            x = _conv(x, width, f"encode{level}", spec)
         skips.append(x)
     return skips
 
 
-def _complete(description: Tensor, deepest: Tensor) -> tuple[Tensor, Tensor]:
-    """The guess comes from the sketch alone, so that giving one colour changes no other."""
+def _complete(description: Tensor, deepest: Tensor, spec: GeneratorSpec) -> tuple[Tensor, Tensor]:
+    """The head sees the sketch alone, so that giving one colour does not recolour the rest."""
     # In int8, XNNPACK takes neither an average pool nor a ReLU that stands alone.
     pooled = ops.stop_gradient(deepest)
     while pooled.shape[1] > 2:
@@ -123,10 +146,12 @@ def _complete(description: Tensor, deepest: Tensor) -> tuple[Tensor, Tensor]:
     guess = layers.Conv2D(9, 1, activation="sigmoid", dtype="float32", name="guess")(x)
     given = layers.Reshape((1, 1, 9), dtype="float32")(description)
     known = ops.relu(given + given) * 0.5
-    colours = known + (known - given) * guess  # the factor is 1 for `UNKNOWN`, and otherwise 0
-    return layers.Reshape((9,), dtype="float32")(guess), layers.Rescaling(
-        5.0, -2.0, name="centred"
-    )(colours)
+    is_unknown = known - given
+    flat = layers.Reshape((9,), dtype="float32")
+    if spec.eyes_fit_skin:
+        excess = ops.relu(ops.matmul(flat(known + is_unknown * guess), _EYES_OVER_SKIN))
+        guess -= is_unknown * layers.Reshape((1, 1, 9), dtype="float32")(excess)
+    return flat(guess), layers.Rescaling(5.0, -2.0, name="centred")(known + is_unknown * guess)
 
 
 def _coloured(x: Tensor, colours: Tensor | None, name: str) -> Tensor:
@@ -145,9 +170,9 @@ def _decode(skips: list[Tensor], colours: Tensor | None, spec: GeneratorSpec) ->
             x = _coloured(x, colours if level < _COLOURED_LEVELS else None, f"colour{level + 1}")
             x = layers.Conv2D(width, 1, name=f"narrow{level}")(x)
             x = layers.UpSampling2D(interpolation="bilinear")(x) + skips[level]
-            x = _conv(x, width if level else spec.last_width or width, f"decode{level}")
+            x = _conv(x, width if level else spec.last_width or width, f"decode{level}", spec)
         for block in range(spec.blocks[level]):
-            x = _residual(x, f"level{level}_block{block}")
+            x = _residual(x, f"level{level}_block{block}", spec)
     return _coloured(x, colours, "colour0")
 
 
@@ -161,14 +186,20 @@ def _photo(x: Tensor, spec: GeneratorSpec) -> Tensor:
     return layers.Rescaling(0.5, 0.5, dtype="float32", name="photo")(x)
 
 
-def _conv(x: Tensor, width: int, name: str, size: int = 3, strides: int = 1) -> Tensor:
+def _conv(
+    x: Tensor, width: int, name: str, spec: GeneratorSpec, size: int = 3, strides: int = 1
+) -> Tensor:
+    window, steps = (size, size), (strides, strides)
+    if rank := spec.ranks.get(name):
+        x = layers.Conv2D(rank, (size, 1), (strides, 1), "same", name=name + COLUMNS)(x)
+        window, steps = (1, size), (1, strides)
     return layers.Conv2D(
-        width, size, strides, "same", activation="relu", kernel_initializer="he_normal", name=name
+        width, window, steps, "same", activation="relu", kernel_initializer="he_normal", name=name
     )(x)
 
 
-def _residual(x: Tensor, name: str) -> Tensor:
-    inner = _conv(x, x.shape[-1], f"{name}_in")
+def _residual(x: Tensor, name: str, spec: GeneratorSpec) -> Tensor:
+    inner = _conv(x, x.shape[-1], f"{name}_in", spec)
     return x + layers.Conv2D(x.shape[-1], 1, kernel_initializer="zeros", name=f"{name}_out")(inner)
 
 
