@@ -2,8 +2,10 @@ import keras
 import numpy as np
 import pytest
 
+from tfs2f import Tfs2fError
+from tfs2f.description import WORDS, Description, rgb
 from tfs2f.networks.discriminators import build_patchgan
-from tfs2f.networks.generators import GeneratorSpec, build_generator
+from tfs2f.networks.generators import GeneratorSpec, build_generator, copy_weights
 from tfs2f.networks.imaging import LUMA
 from tfs2f.training.recipes import load_recipe
 
@@ -46,6 +48,33 @@ def test_smoothing_blurs_colour_and_keeps_brightness():
     np.testing.assert_allclose(photos[0] @ LUMA, photos[1] @ LUMA, atol=1e-5)
     before, after = (np.abs(np.diff(photo - photo @ LUMA, axis=2)).mean() for photo in photos)
     assert after < before / 3
+
+
+def test_only_guessed_eyes_darken_with_the_skin():
+    plain = GeneratorSpec(kind="compact", widths=(8, 8), blocks=(0, 0), side=32, described=True)
+    fitting = plain.model_copy(update={"eyes_fit_skin": True})
+    free, fitted = build_generator(plain), build_generator(fitting)
+    random = np.random.default_rng(0)
+    free.set_weights([w + random.normal(0, 0.05, w.shape) for w in free.get_weights()])
+    kernel, bias = free.get_layer("guess").get_weights()
+    free.get_layer("guess").set_weights([0 * kernel, 0 * bias - 1])  # a grey of 0.27 for all
+    copy_weights(free, fitted)
+    told = [
+        Description("very-light"),
+        Description("very-dark", eyes="blue"),
+        Description("very-dark"),
+    ]
+    inputs = [SKETCHES, np.array([one.to_array() for one in told])]
+    (photos, guesses), (changed, darker) = (one.predict_on_batch(inputs) for one in (free, fitted))
+    np.testing.assert_allclose(changed[:2], photos[:2], atol=1e-6)
+    assert np.abs(changed[2] - photos[2]).max() > 1e-3
+    np.testing.assert_allclose(darker[:, :6], guesses[:, :6], atol=1e-6)
+    np.testing.assert_allclose(darker[2, 6:], rgb(WORDS["eyes"]["dark-brown"]), atol=0.03)
+
+
+def test_a_rank_for_a_missing_layer_is_refused():
+    with pytest.raises(Tfs2fError, match="decode7"):
+        build_generator(SPECS[0].model_copy(update={"ranks": {"decode1": 4, "decode7": 4}}))
 
 
 def test_paper_is_the_54m_unet_with_a_70_pixel_patchgan():

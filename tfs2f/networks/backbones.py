@@ -9,21 +9,24 @@ from keras import layers, ops
 
 from tfs2f.networks.pretrained import TimmWeights
 
-Backbone = Literal["resnet18.tv_in1k", "vgg16.tv_in1k"]
+Backbone = Literal["resnet18.tv_in1k", "resnet50.tv_in1k", "vgg16.tv_in1k"]
 
 _IMAGENET_MEAN = np.array([0.485, 0.456, 0.406])
 _IMAGENET_STD = np.array([0.229, 0.224, 0.225])
 # The places of each stage's convolutions in torchvision's `features`.
 _VGG16_STAGES = ((0, 2), (5, 7), (10, 12, 14), (17, 19, 21), (24, 26, 28))
+# The blocks of each stage, and the convolutions of each block.
+_RESNETS = {"resnet18.tv_in1k": ((2, 2, 2, 2), 2), "resnet50.tv_in1k": ((3, 4, 6, 3), 3)}
 
 
 def build_backbone(name: Backbone, depths: int) -> keras.Model:
-    """VGG16 gives relu1_2 to relu5_3; ResNet-18 gives its stem and its four stages."""
+    """VGG16 gives relu1_2 to relu5_3; a ResNet gives its stem and its four stages."""
     photo = keras.Input((None, None, 3))
     scale, offset = 1 / _IMAGENET_STD, -_IMAGENET_MEAN / _IMAGENET_STD
     x = layers.Rescaling(scale.tolist(), offset.tolist())(photo)
-    stages = _vgg16 if name.startswith("vgg16") else _resnet18
-    backbone = keras.Model(photo, stages(x, TimmWeights(name), depths))
+    weights = TimmWeights(name)
+    maps = _resnet(x, weights, depths, name) if name in _RESNETS else _vgg16(x, weights, depths)
+    backbone = keras.Model(photo, maps)
     backbone.trainable = False
     return backbone
 
@@ -62,17 +65,21 @@ def _vgg16(x: Tensor, weights: TimmWeights, depths: int) -> list[Tensor]:
     return maps
 
 
-def _resnet18(x: Tensor, weights: TimmWeights, depths: int) -> list[Tensor]:
+def _resnet(x: Tensor, weights: TimmWeights, depths: int, name: str) -> list[Tensor]:
     def folded(conv: str, norm: str) -> list[np.ndarray]:
         return weights.conv_with_norm(conv, norm, 1e-5)
 
+    blocks, last = _RESNETS[name]
     maps = [_conv(x, folded("conv1", "bn1"), strides=2)]
     x = layers.MaxPooling2D(3, 2)(layers.ZeroPadding2D()(maps[0]))
     for stage in range(1, depths):
-        for block, strides in ((f"layer{stage}.0", min(stage, 2)), (f"layer{stage}.1", 1)):
-            y = _conv(x, folded(f"{block}.conv1", f"{block}.bn1"), strides)
-            y = _conv(y, folded(f"{block}.conv2", f"{block}.bn2"), relu=False)
-            if strides > 1:
+        for index in range(blocks[stage - 1]):
+            block, strides = f"layer{stage}.{index}", 1 if index else min(stage, 2)
+            y = x
+            for step in range(1, last + 1):
+                conv = folded(f"{block}.conv{step}", f"{block}.bn{step}")
+                y = _conv(y, conv, strides if step == last - 1 else 1, relu=step < last)
+            if y.shape[-1] != x.shape[-1]:
                 shortcut = folded(f"{block}.downsample.0", f"{block}.downsample.1")
                 x = _conv(x, shortcut, strides, relu=False)
             x = layers.ReLU()(x + y)

@@ -11,6 +11,7 @@ from tfs2f.training import losses
 
 _CUT_OFF_WEIGHT = 0.25
 _CONTRAST_EXPONENT = 0.45  # fitted to the skin in the training photos
+_WHITES_EXPONENT = 0.4  # half of what the training photos show, dim ones included
 _WISHING = 3  # one example in so many is painted again with its wish
 
 
@@ -44,18 +45,30 @@ def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: 
     )
     is_wished = ops.cast((wish >= 0) & (colours >= 0), "float32")[:, :, None, None]
     for_skin, for_hair, for_eyes = ops.unstack(is_wished, axis=1)
-    irises = ops.minimum(blurred(irises, 1.5) * 5, 1)
+    irises = ops.minimum(blurred(irises, 1.5) * 3.5, 1)
+    rims = ops.minimum(blurred(whites, 2) * 4, 1)
+    inner = ops.clip(blurred(whites, 1) * 4 - 2.6, 0, 1)
     whites = whites * (1 - irises)
     held = (
-        background + for_skin * (2 * hair + 30 * whites) + for_hair * (6 * skin + 10 * whites)
+        background + for_skin * 3 * hair + for_hair * (6 * skin + 10 * whites)
         + for_eyes * (8 * (1 - irises) + 60 * whites)
     )  # fmt: skip
     # Lips, brows and lashes darken with the skin around them.
     face = ops.minimum(blurred(skin, 4) * 3, 1) * ops.relu(1 - whites - irises - hair - background)
 
-    uneven = 4 * for_skin * face * (other - _in_skin(fake, colours[:, 0], wish[:, 0]))
+    in_skin = _in_skin(fake, colours[:, 0], wish[:, 0])
+    uneven = 4 * for_skin * face * (other - in_skin)
     uneven += for_hair * hair * (other - _in_hair(fake, colours[:, 1], wish[:, 1]))
-    return 2 * ops.mean(ops.abs(other - fake) * held + ops.abs(blurred(uneven, 1.5)))
+    # Lids that stayed light would make the eyes glow in a dark face.
+    framed = in_skin + (_beside_skin(fake, colours[:, 0], wish[:, 0]) - in_skin) * inner
+    glow = 25 * for_skin * rims * (other - framed - (fake - framed) * irises * inner)
+    return 2 * ops.mean(abs(other - fake) * held + abs(blurred(uneven, 1.5)) + abs(glow))
+
+
+def _beside_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
+    """A skin colour includes the light, a little of which whites and teeth must share."""
+    colour, wish = (brightness(ops.relu(one)[:, None, None]) + 0.04 for one in (colour, wish))
+    return ops.stop_gradient(photo) * (wish / colour) ** _WHITES_EXPONENT
 
 
 def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:

@@ -64,7 +64,9 @@ def new_config(request: Request, pairs: list[Pair], replicas: int, hardware: str
         "artists": tuple(request.artist or recipe.artists),
     }
     if origin:
-        changes["generator"] = GeneratorSpec.parse(origin.architecture, origin.name)
+        # That rule has no weights, so a recipe can add it to any generator.
+        added = {"eyes_fit_skin": True} if recipe.generator.eyes_fit_skin else {}
+        changes["generator"] = GeneratorSpec.parse(origin.architecture | added, origin.name)
         if (recipe.generator.kind == "pix2pix") != is_paper:
             raise UsageError(f"{request.init} has another kind of generator than {preset}.")
     recipe = recipe.model_copy(update=changes)

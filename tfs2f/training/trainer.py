@@ -22,6 +22,7 @@ from tfs2f.data.splits import Splits, load_splits
 from tfs2f.errors import Tfs2fError, UsageError
 from tfs2f.files import folder_made_whole, json_bytes, require_unused, write_atomically
 from tfs2f.networks import calibration, inception
+from tfs2f.networks.generators import copy_weights
 from tfs2f.networks.pretrained import weights_file
 from tfs2f.quiet import native_messages_hidden
 from tfs2f.runs import RunFolder
@@ -142,9 +143,9 @@ def _build(
         log.info("Resuming after step %d.", progress.step)
     elif config.init:
         with native_messages_hidden():
-            weights = load_generator(locate(config.init)).get_weights()
-        gan.generator.set_weights(weights)
-        gan.average.set_weights(weights)
+            origin = load_generator(locate(config.init))
+        copy_weights(origin, gan.generator)
+        gan.average.set_weights(gan.generator.get_weights())
     if sum(cluster.highest([progress.step, -progress.step])):
         raise UsageError(f"To resume, every worker must see the same folder {request.output}.")
     return gan, progress
