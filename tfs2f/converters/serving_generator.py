@@ -6,6 +6,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from tfs2f.converters.chunks import in_chunks
 from tfs2f.converters.decoding import to_bytes
 from tfs2f.networks.generators import is_described, paint
 
@@ -35,20 +36,8 @@ def for_serving(generator: keras.Model) -> Photos:
         rows = tf.gather(pairs, np.r_[0:side:2, 1:side:2], axis=1)
         return tf.reshape(rows, (-1, side, side, 3))[:, 1:-1, 1:-1]
 
-    def in_chunks(sketch: tf.Tensor, colours: tf.Tensor) -> tf.Tensor:
-        count = (tf.shape(sketch)[0] + _CHUNK - 1) // _CHUNK
-        done = tf.TensorArray(
-            tf.uint8, count, infer_shape=False, element_shape=(None, *sketch.shape[1:3], 3)
-        )
-
-        def add(index: tf.Tensor, done: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
-            chunk = slice(index * _CHUNK, (index + 1) * _CHUNK)
-            return index + 1, done.write(index, photos(sketch[chunk], colours[chunk]))
-
-        _, done = tf.while_loop(lambda i, _: i < count, add, (0, done), parallel_iterations=2)
-        return done.concat()
-
-    return in_chunks
+    photo = tf.TensorSpec(generator.outputs[0].shape[1:], tf.uint8)
+    return lambda *inputs: in_chunks(lambda *chunk: [photos(*chunk)], _CHUNK, inputs, [photo])[0]
 
 
 def _by_phase(generator: keras.Model) -> tuple[np.ndarray, np.ndarray]:

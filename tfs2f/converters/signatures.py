@@ -5,17 +5,21 @@ import numpy as np
 import tensorflow as tf
 
 from tfs2f import description
+from tfs2f.converters.chunks import in_chunks
 from tfs2f.converters.decoding import read_pages, to_bytes
 from tfs2f.converters.serving_generator import for_serving
 from tfs2f.description import FEATURES, MOST_SEED, UNKNOWN, Description
 from tfs2f.errors import NoFaceError
-from tfs2f.frame import LEAST_CONFIDENCE, PAGE_SIDE
+from tfs2f.frame import LEAST_CONFIDENCE, PAGE_SIDE, SKETCH_SIDE
 from tfs2f.images import Size
 from tfs2f.networks.aligner import Aligner
 from tfs2f.networks.generators import is_described
 from tfs2f.provenance import PNG_HEADER_LENGTH, png_mark
 
 Tensors = dict[str, tf.Tensor]
+
+_PAGES_AT_ONCE = 16  # each takes several megabytes on its way
+_ALIGNED = (tf.TensorSpec((SKETCH_SIDE, SKETCH_SIDE, 1), tf.uint8), tf.TensorSpec((), tf.float32))
 
 
 class Signatures:
@@ -81,9 +85,7 @@ class Signatures:
         )
         sketches, confidence = pages, tf.ones(tf.shape(files))
         if self.aligner:
-            sketches, confidence = tf.map_fn(
-                self._align, pages, fn_output_signature=(tf.uint8, tf.float32)
-            )
+            sketches, confidence = in_chunks(self._align, _PAGES_AT_ONCE, [pages], _ALIGNED)
         faceless = tf.where(
             confidence >= LEAST_CONFIDENCE, "", f"no face found; {NoFaceError.ADVICE}"
         )
@@ -101,10 +103,18 @@ class Signatures:
             "error": errors,
         }
 
-    def _align(self, page: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-        assert self.aligner
-        found = self.aligner.call(page[None])
-        return found["sketch"][0], found["confidence"][0]
+    def _align(self, pages: tf.Tensor) -> list[tf.Tensor]:
+        def one(page: tf.Tensor) -> list[tf.Tensor]:
+            assert self.aligner
+            found = self.aligner.call(page[None])
+            return [found["sketch"][0], found["confidence"][0]]
+
+        # The aligner is written for one page. Its batched form is faster only for several.
+        return tf.cond(
+            tf.shape(pages)[0] == 1,
+            lambda: [tensor[None] for tensor in one(pages[0])],
+            lambda: tf.vectorized_map(one, pages, warn=False),
+        )
 
 
 def _resized(images: tf.Tensor, size: Size) -> tf.Tensor:
