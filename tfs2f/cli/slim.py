@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--share",
         type=between(float, 0, 1),
-        default=0.55,
+        default=0.45,
         help="of the arithmetic to keep; default: %(default)s",
     )
 

@@ -13,7 +13,6 @@ from tfs2f.errors import UsageError
 from tfs2f.networks.generators import COLUMNS, GeneratorSpec, build_generator
 
 _LANES = 16  # ranks fill whole vector registers
-_THINNEST = 32  # a layer that reads fewer channels waits for memory, not for arithmetic
 _LEAST_SAVING = 0.4  # to pay for a second layer
 _PATCHES = 400  # of each layer, from each sketch
 
@@ -73,10 +72,10 @@ def factored(
     layers = [
         layer
         for layer in generator.layers
-        if getattr(layer, "kernel_size", None) == (3, 3) and layer.input.shape[-1] >= _THINNEST
+        if getattr(layer, "kernel_size", None) == (3, 3)
     ]
     if not layers:
-        raise UsageError("This model has no layer left that is worth splitting.")
+        raise UsageError("This model has no layer left to split.")
     splits = {one.layer.name: one for one in _measured(generator, layers, examples)}
     ranks = _ranks(splits, arithmetic(generator), share)
     weights = {layer.name: layer.get_weights() for layer in generator.layers}
@@ -129,27 +128,19 @@ def _moments(
 
 
 def _ranks(splits: dict[str, _Split], whole: int, share: float) -> dict[str, int]:
-    """Again and again, takes the step that adds least error for the arithmetic that it saves."""
-    options = {
-        name: [
-            (rank, split.cost(rank), split.halves(rank)[2])
-            for rank in range(_LANES, 3 * split.channels, _LANES)
-            if split.cost(rank) <= (1 - _LEAST_SAVING) * _cost(split.layer)
-        ]
-        for name, split in splits.items()
-    }
-    chosen = {name: (0, _cost(split.layer), 0.0) for name, split in splits.items()}
-    left = whole
-    while left > share * whole:
-        steps = [
-            ((error - chosen[name][2]) / (chosen[name][1] - cost), name, (rank, cost, error))
-            for name in splits
-            for rank, cost, error in options[name]
-            if cost < chosen[name][1]
-        ]
-        if not steps:
-            raise UsageError(f"This model cannot go below {left / whole:.2f} of its arithmetic.")
-        _, name, option = min(steps)
-        left -= chosen[name][1] - option[1]
-        chosen[name] = option
-    return {name: rank for name, (rank, _, _) in chosen.items() if rank}
+    """Those with the least error among all that save enough: a knapsack problem."""
+    best: dict[int, tuple[float, dict[str, int]]] = {0: (0, {})}  # by thousandths saved
+    for name, split in splits.items():
+        before, cost = dict(best), _cost(split.layer)
+        for rank in range(_LANES, 3 * split.channels, _LANES):
+            if split.cost(rank) > (1 - _LEAST_SAVING) * cost:
+                break
+            saving, added = 1000 * (cost - split.cost(rank)) // whole, split.halves(rank)[2]
+            for saved, (error, ranks) in before.items():
+                if saved + saving not in best or error + added < best[saved + saving][0]:
+                    best[saved + saving] = (error + added, ranks | {name: rank})
+    enough = [choice for saved, choice in best.items() if saved >= 1000 * (1 - share)]
+    if not enough:
+        least = 1 - max(best) // 10 / 100
+        raise UsageError(f"This model cannot go below {least:.2f} of its arithmetic.")
+    return min(enough, key=lambda choice: choice[0])[1]
