@@ -19,12 +19,24 @@ _PATCHES = 400  # of each layer, from each sketch
 
 def arithmetic(generator: keras.Model) -> int:
     """The multiplications for one photo."""
-    return sum(_cost(layer) for layer in generator.layers if layer.weights)
+    return sum(_cost(layer) for layer in generator.layers if hasattr(layer, "kernel"))
 
 
 def _cost(layer: keras.Layer) -> int:
     places = min(np.prod(end.shape[1:3]) for end in (layer.input, layer.output))
     return int(places * np.prod(layer.kernel.shape))
+
+
+def _split_cost(layer: keras.Layer, rank: int) -> int:
+    _, height, length, width = layer.output.shape
+    return int(3 * rank * height * (np.prod(layer.input.shape[2:]) + length * width))
+
+
+def _useful_ranks(layer: keras.Layer) -> list[int]:
+    if getattr(layer, "kernel_size", None) != (3, 3):
+        return []
+    ranks = range(_LANES, 3 * layer.input.shape[-1], _LANES)
+    return [one for one in ranks if _split_cost(layer, one) <= (1 - _LEAST_SAVING) * _cost(layer)]
 
 
 class _Split:
@@ -42,10 +54,6 @@ class _Split:
         across = linalg.cholesky(np.kron(np.einsum("yacybc->ab", moments), self.slopes))
         unfolded = kernel.transpose(0, 2, 1, 3).reshape(3 * self.channels, -1)
         self.directions = linalg.solve(down, linalg.svd(down @ unfolded @ across.T, False)[0])
-
-    def cost(self, rank: int) -> int:
-        _, height, length, width = self.layer.output.shape
-        return int(3 * rank * height * (self.layer.input.shape[2] * self.channels + length * width))
 
     def halves(self, rank: int) -> tuple[np.ndarray, np.ndarray, float]:
         """Both kernels, and the error."""
@@ -69,11 +77,7 @@ def factored(
     generator: keras.Model, spec: GeneratorSpec, examples: Sequence[Example], share: float
 ) -> tuple[GeneratorSpec, keras.Model]:
     """A like generator with at most `share` of the arithmetic."""
-    layers = [
-        layer
-        for layer in generator.layers
-        if getattr(layer, "kernel_size", None) == (3, 3)
-    ]
+    layers = [layer for layer in generator.layers if _useful_ranks(layer)]
     if not layers:
         raise UsageError("This model has no layer left to split.")
     splits = {one.layer.name: one for one in _measured(generator, layers, examples)}
@@ -132,10 +136,9 @@ def _ranks(splits: dict[str, _Split], whole: int, share: float) -> dict[str, int
     best: dict[int, tuple[float, dict[str, int]]] = {0: (0, {})}  # by thousandths saved
     for name, split in splits.items():
         before, cost = dict(best), _cost(split.layer)
-        for rank in range(_LANES, 3 * split.channels, _LANES):
-            if split.cost(rank) > (1 - _LEAST_SAVING) * cost:
-                break
-            saving, added = 1000 * (cost - split.cost(rank)) // whole, split.halves(rank)[2]
+        for rank in _useful_ranks(split.layer):
+            saving = 1000 * (cost - _split_cost(split.layer, rank)) // whole
+            added = split.halves(rank)[2]
             for saved, (error, ranks) in before.items():
                 if saved + saving not in best or error + added < best[saved + saving][0]:
                     best[saved + saving] = (error + added, ranks | {name: rank})
