@@ -2,11 +2,14 @@ import keras
 import numpy as np
 import pytest
 import tensorflow as tf
+from PIL import Image
 
 from tests.support import SKETCH, write_recipe
 from tfs2f import Translator
 from tfs2f.converters.restore import load_generator
-from tfs2f.frame import BACKDROP
+from tfs2f.frame import BACKDROP, FRAME
+from tfs2f.images import resize
+from tfs2f.networks.imaging import as_delivered
 from tfs2f.training import losses
 from tfs2f.training.critic import CriticSpec, FeatureCritic
 from tfs2f.training.stippling import NoStipple, finished
@@ -46,6 +49,22 @@ def test_the_bias_loss_minds_a_lasting_error_but_not_chance():
     assert blurred > 10 * sharp > 0 and not any(unused)
     assert compare(real, fake, tf.constant(0.0), sets)[0] > 0.05
     assert compare(real, real, tf.constant(0.0), sets)[0] == 0
+
+
+def test_a_critic_can_see_the_photo_that_the_user_gets():
+    photo = np.random.default_rng(0).integers(70, 186, (256, 256, 3), np.uint8)
+    seen = as_delivered(photo[None].astype(np.float32), FRAME)[0]
+    np.testing.assert_allclose(seen, resize(Image.fromarray(photo), FRAME), atol=1.5)
+
+    # Stripes one pixel wide hardly survive the resizing.
+    grey = np.full((1, 64, 64, 3), 0.5, np.float32)
+    striped = grey + np.float32(0.1) * (-1) ** np.arange(64, dtype=np.float32)[:, None]
+    spec = {"backbone": "resnet18.tv_in1k", "distance_weights": (1, 1), "window": 0.8, "roam": 0}
+    whole, resized = (
+        critic.compare(grey, striped, tf.constant(0.0), None)[0]
+        for critic in (FeatureCritic(CriticSpec(**spec, size=size)) for size in (None, (40, 60)))
+    )
+    assert resized < whole / 20
 
 
 def test_polishing_leaves_an_exact_backdrop_and_no_stipple(cli, face_data, tmp_path):

@@ -4,8 +4,10 @@ import keras
 import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
+from PIL import Image
 
 from tfs2f.description import UNKNOWN
+from tfs2f.images import Size, resize
 
 LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
 
@@ -57,8 +59,20 @@ def blurred(images: Tensor, sigma: float) -> Tensor:
     places = np.arange(images.shape[1])
     band = np.exp(-(((places[:, None] - places) / sigma) ** 2) / 2).round(6)
     band = (band / band.sum(1, keepdims=True)).astype(np.float32)
+    return _filtered(images, band, band)
+
+
+def as_delivered(photos: Tensor, size: Size) -> Tensor:
+    """Square photos at `size`, through the very filter that makes a user's photo."""
+    side = photos.shape[1]
+    impulses = Image.fromarray(np.eye(side, dtype=np.float32))
+    across, down = (np.array(resize(impulses, (side, length))) for length in size)
+    return _filtered(photos, down, across)
+
+
+def _filtered(images: Tensor, down: np.ndarray, across: np.ndarray) -> Tensor:
     planes = ops.transpose(images, (0, 3, 1, 2))
-    return ops.transpose(ops.matmul(ops.matmul(band, planes), band.T), (0, 2, 3, 1))
+    return ops.transpose(ops.matmul(ops.matmul(down, planes), across.T), (0, 2, 3, 1))
 
 
 def even_paper(sketch: Tensor, inside: Tensor | float = 1.0) -> Tensor:

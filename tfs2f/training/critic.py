@@ -6,12 +6,13 @@ import keras
 import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
 from tfs2f.data.pipeline import MOST_SETS
 from tfs2f.networks.backbones import Backbone, build_backbone, unit_length
 from tfs2f.networks.calibration import channel_weights
 from tfs2f.networks.discriminators import build_feature_head
+from tfs2f.networks.imaging import as_delivered
 from tfs2f.settings import Settings
 from tfs2f.training import losses
 
@@ -28,7 +29,8 @@ class CriticSpec(Settings):
     calibrated: bool = False  # VGG16: weigh the channels as LPIPS does
     judged_depths: tuple[int, ...] = ()
     bias_weights: tuple[NonNegativeFloat, ...] = ()  # by depth; see `FeatureCritic._bias`
-    # The critic sees a square window, which roams about the middle. Both are shares of the side.
+    size: tuple[PositiveInt, PositiveInt] | None = None  # the photos are first resized to this
+    # The critic sees a window, which roams about the middle. Both are shares of each side.
     window: float = Field(1, gt=0, le=1)
     roam: NonNegativeFloat = 0.15
 
@@ -105,12 +107,12 @@ class FeatureCritic(keras.layers.Layer):
     def _features(self, images: Tensor, step: Tensor) -> list[Tensor]:
         """A moving window is cheaper than the whole picture, and shifts the grid of the
         backbone's strides against the generator's."""
-        side = images.shape[1]
-        size = round(side * self.spec.window)
-        corner = []
-        for stride in _STRIDES:
+        images = as_delivered(images, self.spec.size) if self.spec.size else images
+        sides = images.shape[1:3]
+        corner, sizes = [], [round(side * self.spec.window) for side in sides]
+        for stride, side, size in zip(_STRIDES, sides, sizes, strict=True):
             phase = step % _LAP * stride % 1
             start = (0.5 + (2 * phase - 1) * self.spec.roam) * side - size / 2
             corner.append(ops.cast(ops.clip(start, 0, side - size), "int32"))
-        window = ops.slice(images, (0, *corner, 0), (ops.shape(images)[0], size, size, 3))
+        window = ops.slice(images, (0, *corner, 0), (ops.shape(images)[0], *sizes, 3))
         return self.backbone(window)
