@@ -62,6 +62,12 @@ def test_a_set_without_faces_leaves_nothing_behind(cli, toy_data, tmp_path):
     assert code == 1 and "No pair has a face" in errors and not any(tmp_path.iterdir())
 
 
+def test_a_missing_labeller_is_not_blamed_on_the_pairs(cli, face_data, tmp_path, monkeypatch):
+    monkeypatch.setenv("TFS2F_WEIGHTS", str(tmp_path))
+    code, _, errors = cli("prepare", face_data, "-o", tmp_path / "out", "--label")
+    assert code == 1 and "no file face_landmark.tflite" in errors and "Left out" not in errors
+
+
 def test_cuhks_raw_pairs_land_where_cuhk_put_them(cli, real_data, tmp_path):
     assert cli("prepare", real_data / "cuhk_uncropped", "-o", tmp_path)[0] == 0
     ours = {pair.name.rpartition("/")[2]: pair.photo for pair in load_splits(tmp_path).all}

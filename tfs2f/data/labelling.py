@@ -45,6 +45,11 @@ class Face:
         return np.vstack([self.irises[:, :2], self.mesh[list(_INNER_LIPS)].mean(0)])
 
 
+def require_models() -> None:
+    for name in MEDIAPIPE.files:
+        MEDIAPIPE.read(name)
+
+
 def find_face(framed: Image.Image) -> Face | None:
     """For a sketch or a photo that the aligner has framed."""
     framed = framed.convert("RGB")

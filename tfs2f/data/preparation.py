@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from tfs2f.aligning import Aligner
 from tfs2f.data.framing import Framed, frame_pair, framing_of
+from tfs2f.data.labelling import require_models
 from tfs2f.data.pairs import Pair
 from tfs2f.data.prepared import Entry, write_listing
 from tfs2f.data.splits import load_splits
@@ -30,6 +31,8 @@ def prepare(
     jobs: Sequence[tuple[Pair, Aligner | None]], folder: Path, labelled: bool
 ) -> list[Entry]:
     """Each pair comes with the aligner that it needs, if any. One without a face is left out."""
+    if labelled:
+        require_models()  # now, or a failed download would count against single pairs
     entries, doubts = [], []
 
     def one(job: tuple[Pair, Aligner | None]) -> tuple[Entry | None, list[str], list[Image.Image]]:
