@@ -64,6 +64,11 @@ def test_the_skin_takes_each_tone(translator):
         assert cheek == pytest.approx(np.array(rgb(code)) * 255, abs=22)
 
 
+def test_guessed_eyes_are_much_darker_than_the_darkest_skin(translator):
+    photo = pixels(translator, skin="very-dark")
+    assert photo[IRIS].mean() < 0.6 * photo[CHEEK].mean()
+
+
 @pytest.mark.parametrize(
     ("feature", "words", "own", "others"),
     [
