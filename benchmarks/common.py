@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from statistics import median
 
 TFS2F = [sys.executable, "-m", "tfs2f"]
+_LEAST_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,12 @@ def measure(*command: object) -> Finished:
 
 
 def milliseconds(function: Callable[[], object], repeat: int = 21) -> float:
+    """The median over some seconds, so that a short spell of other load cannot decide it."""
     function()
-    return 1000 * median(timeit.repeat(function, number=1, repeat=repeat))
+    times: list[float] = []
+    while len(times) < repeat or sum(times) < _LEAST_SECONDS:
+        times.append(timeit.timeit(function, number=1))
+    return 1000 * median(times)
 
 
 def row(*cells: object) -> None:

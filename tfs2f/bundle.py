@@ -12,7 +12,7 @@ from tfs2f.runs import RunFolder
 
 FORMAT_VERSION = 2
 DEFAULT_MODEL = "general"
-APP_MODEL = "general-int8"  # answers a stroke in two thirds of the time
+APP_MODEL = "general-int8"  # the smaller download
 MANIFEST = "manifest.json"
 GENERATOR = "generator.tflite"
 ALIGNER = "aligner.tflite"
