@@ -19,6 +19,12 @@ def test_the_eyes_are_found_at_any_size_and_turn(translator, scale, degrees):
     assert np.abs(found.landmarks[:2] - eyes - (150, 100)).max() < 0.05 * 100 * scale
 
 
+def test_eyes_drawn_far_apart_shrink_the_head_only_half_as_much(translator):
+    # The sample's face is long, and has the frame's proportions when it is a tenth wider.
+    usual, wide = (translator.aligner(SKETCH.resize((width, 500))) for width in (440, 528))
+    assert wide.eye_distance / usual.eye_distance == pytest.approx(1.2**0.5, abs=0.025)
+
+
 def test_a_shadow_on_grey_paper_is_evened_out(translator):
     light = np.interp(np.arange(SKETCH.width), (100, 300), (0.45, 0.8))
     dim = Image.fromarray((np.asarray(SKETCH) * light).astype(np.uint8))

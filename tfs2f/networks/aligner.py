@@ -24,6 +24,10 @@ _LEVELS = 4  # the page and its halvings
 _LOOKS = 2  # the second makes the result all but independent of the locator's error
 # A turned head has its eyes closer together. Past this ratio its mouth sets the scale.
 _LONGEST_FACE = 1.28
+# Artists often draw the eyes too far apart. Below the frame's own ratio, the mouth has an equal
+# say in the scale, down to a limit that keeps a cartoon's eyes near their place.
+_USUAL_FACE = float(LANDMARKS[2, 1] - LANDMARKS[0, 1]) / EYE_DISTANCE
+_SHORTEST_FACE = 0.9
 # On validation, faces score above 7 and things unlike any in training up to about 4.
 _CAUTION = 4
 
@@ -121,6 +125,7 @@ class Aligner(keras.Model):
             landmarks = ops.matmul(found * VIEWS.span, ops.transpose(view[:, :2])) + view[:, 2]
             centre, across = _pose(landmarks)
 
+        across *= ops.sqrt(ops.clip(_ratio(landmarks), _SHORTEST_FACE, _USUAL_FACE) / _USUAL_FACE)
         transform = _transform(centre, across, LANDMARKS[:2].mean(0))
         x, y = _places(transform, FRAME, SKETCH_SIDE)
         framed = _look(pixels, x, y, across, SKETCH_SIDE)
@@ -151,8 +156,13 @@ def _best_cell(cells: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 def _pose(landmarks: Tensor) -> tuple[Tensor, Tensor]:
     centre, across = (landmarks[0] + landmarks[1]) / 2, landmarks[1] - landmarks[0]
-    ratio = _length(landmarks[2] - centre) / _length(across)
-    return centre, across * ops.maximum(1.0, ratio / _LONGEST_FACE)
+    return centre, across * ops.maximum(1.0, _ratio(landmarks) / _LONGEST_FACE)
+
+
+def _ratio(landmarks: Tensor) -> Tensor:
+    """From the eyes to the mouth, in eye distances."""
+    down = landmarks[2] - (landmarks[0] + landmarks[1]) / 2
+    return _length(down) / _length(landmarks[1] - landmarks[0])
 
 
 def _length(vector: Tensor) -> Tensor:
