@@ -21,7 +21,7 @@ from tfs2f.description import FEATURES, WORDS, rgb
 from tfs2f.evaluation.identity import FaceEmbedder
 from tfs2f.files import read_json
 from tfs2f.frame import EYE_DISTANCE, LANDMARKS
-from tfs2f.networks.imaging import LUMA
+from tfs2f.images import LUMA
 
 TRANSLATOR, EMBED = Translator.load(), FaceEmbedder()
 GALLERY = 116  # as large as every ninth test pair

@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 
 Size = tuple[int, int]  # width, height
 
+LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
 SAMPLE_SKETCH = Path(__file__).with_name("sample-sketch.png")  # of a fictional face
 
 

@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 from tests.support import RELEASED, SKETCH, grey_levels_apart, on_desk, save, write_recipe
 from tfs2f import Translator
@@ -55,6 +56,21 @@ def test_only_training_sketches_are_bent_to_their_photos(cli, face_data, tmp_pat
     for sketch, is_bent in (("train/sketches/0.png", True), ("test/sketches/4.png", False)):
         both = (Image.open(tmp_path / name / sketch) for name in ("plain", "labelled"))
         assert (grey_levels_apart(*both) > 0) == is_bent
+
+
+def test_the_wall_is_taken_out_of_the_edge_of_training_photos(cli, translator, tmp_path):
+    photo = np.array(translator.translate(SKETCH, hair="black"))
+    is_wall = np.abs(photo - np.array(BACKDROP)).max(-1) < 6
+    photo[ndimage.binary_dilation(ndimage.binary_opening(is_wall, iterations=2))] = (70, 150, 220)
+    for split in ("train", "test"):
+        save(SKETCH, tmp_path / f"data/{split}/sketches/{split}.png")
+        save(Image.fromarray(photo), tmp_path / f"data/{split}/photos/{split}.png")
+    assert cli("prepare", tmp_path / "data", "-o", tmp_path / "out", "--label")[0] == 0
+    trained, scored = (
+        np.sum(np.asarray(Image.open(tmp_path / f"out/{one}/photos/{one}.png")) @ (-1, 0, 1) > 25)
+        for one in ("train", "test")
+    )
+    assert scored > 100 and trained < scored / 5
 
 
 def test_a_set_without_faces_leaves_nothing_behind(cli, toy_data, tmp_path):
@@ -112,10 +128,10 @@ def test_an_artist_and_then_a_described_model_train_from_raw_pairs(cli, face_dat
     )
 
 
-@pytest.mark.parametrize("version", ["1", "2", "3"])
+@pytest.mark.parametrize("version", ["1", "2", "3", "4"])
 def test_a_run_of_an_earlier_format_resumes(cli, toy_data, tmp_path, version):
     run = shutil.copytree(RELEASED / version / "run", tmp_path / "run")
     code, _, errors = cli("train", toy_data, "-o", run, "--resume", "--epochs", 5, "--no-scores")
     assert code == 0 and "Resuming after step 12" in errors
-    assert json.loads((run / "config.json").read_text())["format_version"] == 4
+    assert json.loads((run / "config.json").read_text())["format_version"] == 5
     assert Translator.load(run).translate(SKETCH).size == (40, 50)

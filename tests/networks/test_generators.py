@@ -4,9 +4,9 @@ import pytest
 
 from tfs2f import Tfs2fError
 from tfs2f.description import WORDS, Description, rgb
+from tfs2f.images import LUMA
 from tfs2f.networks.discriminators import build_patchgan
 from tfs2f.networks.generators import GeneratorSpec, build_generator, copy_weights
-from tfs2f.networks.imaging import LUMA
 from tfs2f.training.recipes import load_recipe
 
 SPECS = [

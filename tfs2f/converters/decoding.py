@@ -3,8 +3,7 @@
 import numpy as np
 import tensorflow as tf
 
-from tfs2f.images import Size
-from tfs2f.networks.imaging import LUMA
+from tfs2f.images import LUMA, Size
 
 MOST_PIXELS = 64_000_000
 _PNG, _JPEG = b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff"

@@ -12,7 +12,7 @@ from keras import ops
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from tfs2f import description
-from tfs2f.data import strokes
+from tfs2f.data import lips, strokes
 from tfs2f.data.regions import Region
 from tfs2f.data.strokes import Artist, Strokes
 from tfs2f.frame import BACKDROP, FRAME, LANDMARKS
@@ -55,6 +55,8 @@ class Augmentation(Settings):
     # For labelled pairs:
     tint: NonNegativeFloat = 0  # of the person in the photo
     dark_skin_repeats: PositiveInt = 1  # how often such a pair comes, where the others come once
+    spectacles: float = Field(0, ge=0, le=1)  # the chance that a face without any gets wire ones
+    bare_lips: bool = False  # no lipstick in a photo whose sketch is made from it
     strokes: Strokes = Strokes()
 
 
@@ -88,6 +90,7 @@ def draw_for_labels(
         "wish": wish,
         "tint": np.exp(random.normal(0, settings.tint / 3, 3) + random.normal(0, settings.tint)),
         "slip": _warp(_OUTLINE_ERROR, random) - swelling,
+        "bare_lips": np.array(settings.bare_lips),
     }
     drawn = {name: values.astype(np.float32) for name, values in numbers.items()}
     return drawn | strokes.draw(settings.strokes, artists, side, random)
@@ -101,14 +104,15 @@ def _warp(strength: float, random: np.random.Generator) -> np.ndarray:
 def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[Tensor, ...]:
     """From uint8 grey + RGB `pixels` to sketches and photos in [0, 1].
 
-    With `labels` there is a third part: the `regions`, their true `colours`, the `wish`,
-    and the data `set` as a one-hot row.
+    With `labels`, the pixels have a fifth channel, of lines to add to any sketch. There is then
+    a third part: the `regions`, their true `colours`, the `wish`, and the data `set` as a
+    one-hot row.
     """
     side, knots = drawn["pixels"].shape[1], drawn["knots"]
     pixels = ops.cast(drawn["pixels"], "float32") / 255
     enlarged = ops.image.resize(pixels, (side * _ENLARGEMENT,) * 2, "bicubic")
     values = ops.clip(_sample(enlarged, knots, side), 0, 1)
-    sketch, photo = values[..., :1], values[..., 1:]
+    sketch, photo = values[..., :1], values[..., 1:4]
     if "labels" not in drawn:
         return _restyle(sketch, drawn["style"]), photo
 
@@ -129,7 +133,11 @@ def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[T
     )
     # As a power, a tint leaves black and white alone.
     photo += ((photo + 1e-6) ** drawn["tint"][:, None, None] - photo) * (1 - away)
-    sketch = strokes.sketch_anew(sketch, photo, regions, drawn, artists)
+    sketch = strokes.sketch_anew(sketch, photo, regions, values[..., 4:], drawn, artists)
+    is_bared = (drawn["bare_lips"] * (1 - drawn["source"][:, 0]))[:, None, None, None]
+    may_be_lips = ops.relu(1 - regions[..., Region.WHITES, None] - regions[..., Region.HAIR, None])
+    skin_colour = mean_colours(photo, regions[..., :1])[:, 0]
+    photo = lips.without_lipstick(photo, skin_colour, is_bared * may_be_lips)
     kept = strokes.drawn_part(regions, drawn)
     sketch = strokes.capture(_restyle(1 + (sketch - 1) * kept, drawn["style"]), drawn)
     photo = _BACKDROP + (photo - _BACKDROP) * kept

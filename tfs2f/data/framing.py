@@ -15,9 +15,10 @@ from tfs2f.data.overlay import overlay
 from tfs2f.data.pairs import Pair, readable, spread
 from tfs2f.errors import NoFaceError
 from tfs2f.frame import BACKDROP, EYE_DISTANCE, FRAME, LANDMARKS, LEAST_CONFIDENCE
-from tfs2f.images import resize, to_uint8
+from tfs2f.images import LUMA, resize, to_uint8
 
 _SURE = 0.9
+_FRINGE = 4  # pixels
 _MOST_MISFIT = 0.2 * EYE_DISTANCE
 
 
@@ -101,8 +102,20 @@ def _label(framed: Framed, seen: np.ndarray, for_training: bool) -> None:
             framed.doubts.append("the sketch's features lie far from the photo's")
         person *= _drawn_area(framed.sketch, chin=int(face.mesh[:, 1].max()))
     framed.labels = regions.label(framed.photo, face, person, seen)
+    if for_training:
+        framed.photo = _without_fringe(framed.photo, person)
     matte = Image.fromarray(to_uint8(person))
     framed.photo = Image.composite(framed.photo, Image.new("RGB", FRAME, BACKDROP), matte)
+
+
+def _without_fringe(photo: Image.Image, person: np.ndarray) -> Image.Image:
+    """The wall shows through the edge of hair. That edge takes its colour from further in."""
+    depth = ndimage.distance_transform_edt(person > 0.5)
+    inside = np.clip((depth - _FRINGE) / 3, 0, 1)[..., None]
+    pixels = np.asarray(photo) / 255
+    colour = pixels - pixels @ LUMA
+    near, weight = (ndimage.gaussian_filter(one, (3, 3, 0)) for one in (colour * inside, inside))
+    return Image.fromarray(to_uint8(pixels + (near / (weight + 0.01) - colour) * (1 - inside)))
 
 
 def _drawn_area(sketch: Image.Image, chin: int) -> np.ndarray:

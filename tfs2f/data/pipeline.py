@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from tfs2f.data import spectacles
 from tfs2f.data.augmentation import Augmentation, augment, draw, draw_for_labels
 from tfs2f.data.grafts import PARTS, graft
 from tfs2f.data.pairs import Pair, spread
 from tfs2f.data.regions import described
 from tfs2f.data.strokes import Artist
 from tfs2f.errors import Tfs2fError
-from tfs2f.images import resize
-from tfs2f.networks.imaging import LUMA
+from tfs2f.images import LUMA, resize
 from tfs2f.parallel import in_pool, in_threads
 
 _CACHED_PAIRS = 1280  # 0.3 MB each; larger sets are decoded as they are needed
@@ -107,12 +107,19 @@ class Batches:
                     given = (self._decoded(donor)["pixels"] for donor in donors)
                     example["pixels"] = graft(example["pixels"], given, part)
             if self.labelled:
+                example["pixels"] = self._with_added_lines(example["pixels"], random)
                 example["set"] = np.eye(MOST_SETS, dtype=np.float32)[self._sets[index] % MOST_SETS]
                 example |= draw_for_labels(
                     self.augmentation, example["knots"], len(self.artists), self.side, random
                 )
             examples.append(example)
         return {name: np.stack([one[name] for one in examples]) for name in examples[0]}
+
+    def _with_added_lines(self, pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        sketch, photo, chance = pixels[..., 0], pixels[..., 1:], self.augmentation.spectacles
+        if chance and random.random() < chance and not spectacles.wears_some(sketch):
+            return np.dstack([sketch, *spectacles.put_on(photo, random)])
+        return np.dstack([pixels, np.full_like(sketch, 255)])
 
     def _shuffle(self, lap: int) -> np.ndarray:
         return np.random.default_rng([self.seed, 0, lap]).permutation(self._turns)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
-from PIL import Image
+from PIL import Image, ImageDraw
 from pydantic import model_validator
 
 from tfs2f.data import pages
 from tfs2f.data.regions import Region
 from tfs2f.frame import FRAME, LANDMARKS
-from tfs2f.images import resize
-from tfs2f.networks.imaging import LUMA, blurred, even_paper
+from tfs2f.images import LUMA, resize
+from tfs2f.networks.imaging import blurred, even_paper
 from tfs2f.settings import Settings, Share
 
 Artist = Callable[[Tensor], Tensor]  # from grey photos to RGB sketches
@@ -33,6 +33,7 @@ class Strokes(Settings):
     charcoal: Share = 0
     # How it reaches the generator, if not as a scan:
     photographed: Share = 0
+    edged: Share = 0  # the edge of the sheet shows beside the head
 
     @model_validator(mode="after")
     def _shares_fit(self) -> "Strokes":
@@ -64,6 +65,8 @@ def draw(
     }
     top, left = random.integers(side, size=2)
     page = _page(int(random.integers(_PAGES)) if photographed else None, side)
+    if settings.edged and random.random() < settings.edged:
+        page = _with_edge(page, random)
     layers = np.stack([page, _grain(side)[top : top + side, left : left + side]])
     return {name: np.array(values, np.float32) for name, values in numbers.items()} | {
         "layers": layers
@@ -85,6 +88,18 @@ def _page(seed: int | None, side: int) -> np.ndarray:
     )
 
 
+def _with_edge(page: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """A line near one side, and another tone beyond it."""
+    side = 3 * len(page)
+    start, end = random.uniform(-0.05, 0.13, 2) * side
+    shade = Image.new("L", (side, side), 255)
+    pen = ImageDraw.Draw(shade)
+    pen.polygon([(-side, 0), (start, 0), (end, side), (-side, side)], int(random.uniform(230, 256)))
+    pen.line([(start, 0), (end, side)], int(random.uniform(90, 220)), int(random.integers(2, 7)))
+    turned = np.rot90(np.asarray(shade.reduce(3)), random.choice([0, 2, 3]))
+    return np.asarray(page * (turned / 255), np.uint8)
+
+
 @functools.cache
 def _grain(side: int) -> np.ndarray:
     return np.random.default_rng(0).integers(256, size=(2 * side, 2 * side), dtype=np.uint8)
@@ -94,10 +109,11 @@ def sketch_anew(
     sketch: Tensor,
     photo: Tensor,
     regions: Tensor,
+    added: Tensor,
     drawn: dict[str, Tensor],
     artists: Sequence[Artist],
 ) -> Tensor:
-    """The sketch from the chosen source, in the chosen medium."""
+    """The sketch from the chosen source, with the `added` lines, in the chosen medium."""
     background, cut_off, outline = (
         regions[..., one, None] for one in (Region.BACKGROUND, Region.CUT_OFF, Region.OUTLINE)
     )
@@ -122,6 +138,7 @@ def sketch_anew(
     chosen = sum(
         share * one for share, one in zip(_numbers(drawn["source"]), [sketch, *made], strict=True)
     )
+    chosen = ops.minimum(chosen, added)
 
     spread, threshold, hardness = _numbers(drawn["medium"])
     soft = _mixed(chosen, blurred(chosen, 2), spread)

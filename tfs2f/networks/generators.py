@@ -11,8 +11,8 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 from tfs2f.description import UNKNOWN
 from tfs2f.errors import Tfs2fError
 from tfs2f.frame import BACKDROP
-from tfs2f.images import to_uint8
-from tfs2f.networks.imaging import LUMA, resized
+from tfs2f.images import LUMA, to_uint8
+from tfs2f.networks.imaging import resized
 from tfs2f.settings import Settings
 
 BACKDROP_BIAS = BACKDROP[0] / 127.5 - 1

@@ -7,9 +7,7 @@ from keras import ops
 from PIL import Image
 
 from tfs2f.description import UNKNOWN
-from tfs2f.images import Size, resize
-
-LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
+from tfs2f.images import LUMA, Size, resize
 
 _PAPER_GRID = 32
 _WIDEST_INK = 11  # in cells of that grid; anything darker and wider is taken for a shadow

@@ -4,6 +4,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
+from tfs2f.data.lips import paler
 from tfs2f.data.regions import Region
 from tfs2f.networks.generators import paint
 from tfs2f.networks.imaging import blurred, brightness, mean_colours
@@ -72,10 +73,12 @@ def _beside_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
 
 
 def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
-    """Darker skin reflects as much off its surface, so its lights and shadows lie further apart."""
+    """Darker skin reflects as much off its surface, so its lights and shadows lie further apart.
+    It shows less of the blood beneath, so lips differ less from it."""
     colour, wish = (ops.relu(one)[:, None, None] + 0.04 for one in (colour, wish))
     contrast = ops.minimum((brightness(colour) / brightness(wish)) ** _CONTRAST_EXPONENT, 2)
     relative = (ops.relu(ops.stop_gradient(photo)) + 0.04) / colour
+    relative = paler(relative, ops.relu(1 - contrast**-2.5))
     shading = brightness(relative)
     gloss = ops.relu(contrast - 1) * ops.clip(shading - 1, 0, 0.3) * brightness(colour)
     return (

@@ -8,8 +8,8 @@ import numpy as np
 from keras import KerasTensor as Tensor
 from keras import ops
 
+from tfs2f.images import LUMA
 from tfs2f.networks.generators import BACKDROP_BIAS
-from tfs2f.networks.imaging import LUMA
 
 # Each of these maps four taps along one axis to four taps with the same sum for both phases.
 _EVEN = np.eye(4) - np.outer((1, -1, 1, -1), (1, -1, 1, -1)) / 4
