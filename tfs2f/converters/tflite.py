@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from tfs2f.converters.flatbuffer import with_uint8_images
 from tfs2f.converters.hardening import hardened
+from tfs2f.converters.outliers import without_outliers
 from tfs2f.frame import PAGE_SIDE
 from tfs2f.networks.aligner import Aligner
 from tfs2f.networks.generators import is_described
@@ -41,6 +42,7 @@ def generator_to_tflite(
     ]
     if precision == "int8":
         generator = hardened(generator, [list(example.values()) for example in examples])
+        examples = without_outliers(generator, examples)
     return with_uint8_images(_convert(generator, run, signature, precision, examples))
 
 
