@@ -61,7 +61,9 @@ def test_only_training_sketches_are_bent_to_their_photos(cli, face_data, tmp_pat
 def test_the_wall_is_taken_out_of_the_edge_of_training_photos(cli, translator, tmp_path):
     photo = np.array(translator.translate(SKETCH, hair="black"))
     is_wall = np.abs(photo - np.array(BACKDROP)).max(-1) < 6
-    photo[ndimage.binary_dilation(ndimage.binary_opening(is_wall, iterations=2))] = (70, 150, 220)
+    depth = ndimage.distance_transform_edt(~ndimage.binary_opening(is_wall, iterations=2))
+    showing = np.clip(1 - depth / 4, 0, 1)[..., None] ** 2
+    photo = (photo + ((70, 150, 220) - photo) * showing).astype(np.uint8)
     for split in ("train", "test"):
         save(SKETCH, tmp_path / f"data/{split}/sketches/{split}.png")
         save(Image.fromarray(photo), tmp_path / f"data/{split}/photos/{split}.png")

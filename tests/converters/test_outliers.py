@@ -7,7 +7,8 @@ from tfs2f.networks.generators import GeneratorSpec, build_generator
 def test_the_sketches_that_drive_the_layers_furthest_do_not_calibrate():
     spec = GeneratorSpec(kind="compact", widths=(8, 8), blocks=(0, 0), side=16)
     strokes = np.random.default_rng(0).random((1, 16, 16, 1), np.float32)
-    pressures = (0.2, 1, 0.1, 0.8)
+    pressures = [1, *np.linspace(0.1, 0.2, 36), 0.8]
     examples = [{"sketch": 1 - strokes * pressure} for pressure in pressures]
-    kept = without_outliers(build_generator(spec), examples)
-    assert {id(one) for one in kept} == {id(examples[0]), id(examples[2])}
+    generator = build_generator(spec)
+    assert set(map(id, without_outliers(generator, examples))) == set(map(id, examples[1:-1]))
+    assert len(without_outliers(generator, examples[:9])) == 9

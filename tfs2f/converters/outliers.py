@@ -7,7 +7,7 @@ import keras
 import numpy as np
 from keras import ops
 
-_KEPT = 0.5
+_KEPT = 36  # half of the most that an export takes; a few alone would leave too much clipped
 
 
 def without_outliers(
@@ -20,4 +20,4 @@ def without_outliers(
     probe = keras.Model(generator.inputs, ops.concatenate(fine))
     reaches = np.array([probe.predict_on_batch(list(one.values())) for one in examples]) + 1e-6
     excess = np.sum(np.maximum(reaches / np.median(reaches, 0), 1) ** 4, 1)
-    return [examples[index] for index in np.argsort(excess)[: round(_KEPT * len(examples))]]
+    return [examples[index] for index in np.argsort(excess)[:_KEPT]]
