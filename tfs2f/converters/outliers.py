@@ -14,6 +14,8 @@ def without_outliers(
     generator: keras.Model, examples: Sequence[dict[str, np.ndarray]]
 ) -> list[dict[str, np.ndarray]]:
     """The examples on which the layers at the finer levels reach least far beyond the usual."""
+    if len(examples) <= _KEPT:
+        return list(examples)
     side = generator.inputs[0].shape[1]
     tensors = [one.input for one in generator.layers if hasattr(one, "kernel")]
     fine = [ops.max(abs(one), (1, 2, 3)) for one in tensors if one.shape[1] >= side // 4]
