@@ -24,3 +24,13 @@ def test_a_donor_that_misfits_is_passed_over():
     host = face(200, 200)
     assert graft(host, [bearded], NOSE_AND_MOUTH) is host
     assert (graft(host, [bearded, face(200, 50)], NOSE_AND_MOUTH)[150, 100] == 50).all()
+
+
+def test_labels_go_with_the_part_and_are_never_blended():
+    host, donor = (
+        np.dstack([face(tone, 90), np.full((200, 200), label, np.uint8)])
+        for tone, label in ((200, 1), (180, 64))
+    )
+    labels = graft(host, [donor], NOSE_AND_MOUTH)[..., 4]
+    assert (labels[150, 100], labels[20, 100]) == (64, 1)
+    assert set(labels.ravel()) == {1, 64}

@@ -13,6 +13,7 @@ from tfs2f.frame import FRAME
 from tfs2f.images import sketch_to_array
 
 SKIN, LIPSTICK = (220, 170, 140), (190, 40, 50)
+BRIGHT, DARK = (240, 210, 180), (120, 80, 60)
 MOUTH, COLLAR = (185, 128), (250, 128)  # (y, x) in the square
 
 
@@ -81,3 +82,47 @@ def test_the_edge_of_the_sheet_stays_out_of_the_face_and_the_photo(batch):
     sketches, photos = batch(strokes={"edged": 0.999})
     assert sketches.min() < 0.8 and sketches[:, 40:, 40:-40].min() > 0.99
     np.testing.assert_array_equal(photos, batch()[1])
+
+
+@pytest.fixture
+def joined(tmp_path):
+    """A batch from one bright pair and nine dark ones of another set. Each sketch has one line."""
+    sketch = Image.new("L", FRAME, 255)
+    sketch.paste(60, (0, 120, 200, 130))
+    labels = Image.new("L", FRAME, 1 << Region.SKIN | 1 << Region.ALL_SKIN)
+    images = (sketch, labels, *(Image.new("RGB", FRAME, one) for one in (BRIGHT, DARK)))
+    sketch, labels, bright, dark = (
+        Picture(save(one, tmp_path / f"{index}.png")) for index, one in enumerate(images)
+    )
+    pairs = [Pair(f"wild/{index}", sketch, dark, labels=labels) for index in range(9)]
+    pairs.append(Pair("studio/0", sketch, bright, labels=labels))
+
+    def made(count, **settings):
+        still = Augmentation(degrees=0, shift=0, flip=False, **settings)
+        batches = Batches(pairs, count, still, 64, 0, True, [lambda grey: grey * 0 + 0.5])
+        return next(batches.dataset().as_numpy_iterator())
+
+    return made
+
+
+def test_a_small_set_is_repeated_and_made_up_sketches_count_apart(joined):
+    assert joined(10)[2]["set"].sum(0).tolist() == [1, 9, 0, 0]
+    assert joined(12, least_set_share=0.3)[2]["set"].sum(0).tolist() == [3, 9, 0, 0]
+    assert joined(13, least_set_share=0.9)[2]["set"].sum(0).tolist() == [4, 9, 0, 0]
+    assert joined(10, strokes={"filtered": 0.999})[2]["set"].sum(0).tolist() == [0, 0, 0, 10]
+
+
+def test_a_darkened_photo_is_described_by_its_new_colour(joined):
+    for chance, expected in ((0, BRIGHT), (1, DARK)):
+        labels = joined(26, least_set_share=0.9, darkened=chance)[2]
+        skins = labels["colours"][labels["set"][:, 0] == 1, 0] * 255
+        assert np.median(skins, 0) == pytest.approx(expected, abs=3)
+
+
+def test_a_lined_redrawing_has_the_pairs_own_lines_and_less_of_the_artists_shade(joined):
+    plain, lined = (
+        np.median(joined(10, strokes={"redrawn": 0.999, "lined": share})[0], 0)[[20, 32], 32, 0]
+        for share in (0, 0.999)
+    )
+    assert plain[0] == pytest.approx(plain[1], abs=0.01)
+    assert lined[0] > plain[0] + 0.1 and lined[1] < lined[0] / 2

@@ -17,20 +17,22 @@ _MOST_MISFIT = 22
 
 def graft(host: np.ndarray, donors: Iterable[np.ndarray], part: int) -> np.ndarray:
     """The host with the part of the first donor that fits, in the host's tone; or else unchanged.
-    All are uint8 grey + RGB."""
+    All are uint8 grey + RGB, and any further channel holds labels, which go with the part."""
     box, mask = _mask(part, len(host))
     # The soft edge, at every fourth pixel
     seam = (mask * (1 - mask))[::4, ::4].ravel()
     seam = seam / seam.sum()
-    own = host[box][::4, ::4].reshape(-1, 4) + 1.0
+    own = host[box][::4, ::4, :4].reshape(-1, 4) + 1.0
     for donor in donors:
-        given = donor[box][::4, ::4].reshape(-1, 4) + 1.0
+        given = donor[box][::4, ::4, :4].reshape(-1, 4) + 1.0
         gain = (seam @ own) / (seam @ given)
         misfit = np.sqrt(seam @ (given * gain - own) ** 2)[1:].mean()
         if misfit <= _MOST_MISFIT and np.abs(gain - 1).max() < 0.2:
             grafted = host.copy()
-            toned = donor[box] * gain.astype(np.float32)
-            grafted[box] = (toned * mask + host[box] * (1 - mask)).clip(0, 255).round()
+            pixels, labels = np.split(grafted[box], [4], -1)
+            toned = donor[box][..., :4] * gain.astype(np.float32)
+            pixels[:] = (toned * mask + pixels * (1 - mask)).clip(0, 255).round()
+            np.copyto(labels, donor[box][..., 4:], where=mask > 0.5)
             return grafted
     return host
 

@@ -7,7 +7,7 @@ from keras import ops
 from tfs2f.frame import FRAME, LANDMARKS
 
 # Redness is log(red / green), beyond the skin's. Both values are measured in the training photos.
-_BARE_LIPS = 0.15
+_BARE_LIPS = 0.24
 _DIMMING = np.array([0.15, 1.15, 0.75], np.float32)  # of each channel's log, by a unit of redness
 _MOUTH = (48, 30)  # half its width and height in the frame, with room for it to move
 

@@ -28,6 +28,7 @@ class Strokes(Settings):
     redrawn: Share = 0  # by a photo-to-sketch network; without one these keep their own
     filtered: Share = 0  # the photo's edges and shadows
     outline: Share = 0  # the labels' bare contours
+    lined: Share = 0  # of the redrawn ones: those that keep the lines of the pair's own sketch
     # What it is drawn with, if not as it is:
     pen: Share = 0
     charcoal: Share = 0
@@ -68,6 +69,8 @@ def draw(
     if settings.edged and random.random() < settings.edged:
         page = _with_edge(page, random)
     layers = np.stack([page, _grain(side)[top : top + side, left : left + side]])
+    is_lined = settings.lined and random.random() < settings.lined
+    numbers["lined"] = (random.uniform(0.6, 1) if is_lined else 0,)
     return {name: np.array(values, np.float32) for name, values in numbers.items()} | {
         "layers": layers
     }
@@ -134,6 +137,10 @@ def sketch_anew(
     filtered = ops.exp(-0.7 * lines) * ops.relu(1 - shade)
 
     redrawn = [ops.clip(ops.mean(artist(grey), -1, keepdims=True), 0, 1) for artist in artists]
+    # An artist network copies shadows that no person would draw, and its lines are soft.
+    (lined,), face = _numbers(drawn["lined"]), ops.minimum(blurred(skin, 6) * 2, 1)
+    own_lines = (sketch + 1e-3) ** (lined * (0.4 + 0.5 * face))
+    redrawn = [(one + 1e-3) ** (1 - 0.7 * lined * face) * own_lines for one in redrawn]
     made = [ops.maximum(one, cut_off) for one in (filtered, 1 - outline, *redrawn)]
     chosen = sum(
         share * one for share, one in zip(_numbers(drawn["source"]), [sketch, *made], strict=True)

@@ -4,6 +4,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
+from tfs2f.data.complexion import WHITES_EXPONENT, contrast_gain
 from tfs2f.data.lips import paler
 from tfs2f.data.regions import Region
 from tfs2f.networks.generators import paint
@@ -11,8 +12,7 @@ from tfs2f.networks.imaging import blurred, brightness, mean_colours
 from tfs2f.training import losses
 
 _CUT_OFF_WEIGHT = 0.25
-_CONTRAST_EXPONENT = 0.45  # fitted to the skin in the training photos
-_WHITES_EXPONENT = 0.4  # half of what the training photos show, dim ones included
+_PUPIL_REACH = 0.014  # from its middle to the middle of the iris, as a share of the side
 _WISHING = 3  # one example in so many is painted again with its wish
 
 
@@ -35,7 +35,28 @@ def description_loss(
     wished = ops.where(wish < 0, colours, wish)
     other = paint(generator, sketch, wished, training=True).photo
     loss += 1.5 * _miss(mean_colours(other, regions[..., :3]), wished)
-    return loss + _spill(fake, other, regions, colours, wish) + losses.reshaping(fake, other)
+    loss += _spill(fake, other, regions, colours, wish) + losses.reshaping(fake, other)
+    return loss + glare(fake, other, regions, colours[:, 2], wished[:, 2])
+
+
+def glare(fake: Tensor, other: Tensor, regions: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
+    """The easiest way to lighter irises is a bright spot on each eye. Instead the iris must change
+    evenly, and the pupil and the lids stay dark."""
+    irises, opening = (regions[..., one, None] for one in (Region.EYES, Region.WHITES))
+    change = ops.where(colour < 0, 0.0, wish - colour)[:, None, None]
+    is_wished = ops.cast(ops.any(change != 0, -1, keepdims=True), "float32")
+    lids = ops.minimum(blurred(irises, 2.5) * 8, 1) * (1 - opening)
+    added, pupils = other - ops.stop_gradient(fake), _pupils(irises)
+    uneven = 40 * irises * (1 - pupils) * abs(added - change) + 60 * lids * abs(added)
+    return 2 * ops.mean(is_wished * uneven + 200 * pupils * ops.relu(added))
+
+
+def _pupils(irises: Tensor) -> Tensor:
+    """The label of an iris is a U, with the pupil in its notch and just above."""
+    reach = max(1, round(irises.shape[2] * _PUPIL_REACH))
+    between = ops.minimum(ops.roll(irises, reach, 2), ops.roll(irises, -reach, 2))
+    notch = ops.maximum(between, ops.roll(between, -1, 1)) * (1 - irises)
+    return ops.minimum(3 * blurred(notch, 1), 1)
 
 
 def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: Tensor) -> Tensor:
@@ -69,18 +90,19 @@ def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: 
 def _beside_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
     """A skin colour includes the light, a little of which whites and teeth must share."""
     colour, wish = (brightness(ops.relu(one)[:, None, None]) + 0.04 for one in (colour, wish))
-    return ops.stop_gradient(photo) * (wish / colour) ** _WHITES_EXPONENT
+    return ops.stop_gradient(photo) * (wish / colour) ** WHITES_EXPONENT
 
 
 def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
-    """Darker skin reflects as much off its surface, so its lights and shadows lie further apart.
-    It shows less of the blood beneath, so lips differ less from it."""
+    """Darker skin shows less of the blood beneath, so lips differ less from it."""
     colour, wish = (ops.relu(one)[:, None, None] + 0.04 for one in (colour, wish))
-    contrast = ops.minimum((brightness(colour) / brightness(wish)) ** _CONTRAST_EXPONENT, 2)
+    contrast = contrast_gain(brightness(colour) - 0.04, brightness(wish) - 0.04)
     relative = (ops.relu(ops.stop_gradient(photo)) + 0.04) / colour
-    relative = paler(relative, ops.relu(1 - contrast**-2.5))
+    relative = paler(relative, ops.relu(1 - brightness(wish) / brightness(colour)))
     shading = brightness(relative)
     gloss = ops.relu(contrast - 1) * ops.clip(shading - 1, 0, 0.3) * brightness(colour)
+    # Gloss is no brighter on light skin, so it must not be scaled up with the colour.
+    gloss -= 0.7 * ops.relu(shading - 1) * ops.relu(brightness(wish) - brightness(colour))
     return (
         ops.minimum(wish * relative * ops.minimum(shading, 1) ** (contrast - 1) + gloss, 1) - 0.04
     )
