@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 
+import numpy as np
 import pytest
 
 from tests.support import command, grey_levels_apart, run_command, write_recipe
@@ -13,6 +14,8 @@ from tests.training.checkpoints import assert_same_training, read_checkpoint
 from tfs2f import Translator
 from tfs2f.converters.restore import load_generator
 from tfs2f.images import SAMPLE_SKETCH
+from tfs2f.networks.generators import BACKDROP_BIAS
+from tfs2f.training.stippling import finished
 
 TWO_DEVICES = """
 import tensorflow as tf
@@ -78,6 +81,16 @@ def test_jax_scales_float16_losses_and_carries_batch_norm(toy_data, tmp_path):
     assert history[-1]["l1"] < 0.9 * history[0]["l1"]
     generator = load_generator(tmp_path / "run")
     assert all(w.numpy().any() for w in generator.weights if w.name == "moving_mean")
+
+
+def test_jax_holds_the_last_layer_to_its_constraints(toy_data, tmp_path):
+    recipe = write_recipe(tmp_path / "recipe.json", no_stipple=True, average_decay=0)
+    options = ["--preset", recipe, "--backend", "jax", "--epochs", 1, "--no-scores"]
+    done = run_command("train", toy_data, "-o", tmp_path / "run", *options, before=NO_TENSORFLOW)
+    assert done.returncode == 0, done.stderr
+    kernel, bias = load_generator(tmp_path / "run").get_layer("paint").get_weights()
+    np.testing.assert_allclose(finished(kernel), kernel, atol=1e-4)
+    assert bias == pytest.approx([BACKDROP_BIAS] * 3)
 
 
 def test_two_devices_agree_with_one(resumed, tmp_path):

@@ -30,7 +30,7 @@ class Backdrop(keras.constraints.Constraint):
     """For the bias, so that where no feature is active the backdrop is exact."""
 
     def __call__(self, bias: Tensor) -> Tensor:
-        return ops.full_like(bias, BACKDROP_BIAS)
+        return ops.full(bias.shape, BACKDROP_BIAS, bias.dtype)
 
 
 def finished(kernel: Tensor) -> Tensor:
