@@ -8,7 +8,7 @@ from keras import KerasTensor as Tensor
 from keras import ops
 from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 
-from tfs2f.data.pipeline import MOST_SETS
+from tfs2f.data.examples import MOST_SETS
 from tfs2f.networks.backbones import Backbone, build_backbone, unit_length
 from tfs2f.networks.calibration import channel_weights
 from tfs2f.networks.discriminators import build_feature_head
