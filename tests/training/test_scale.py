@@ -85,7 +85,7 @@ def test_jax_scales_float16_losses_and_carries_batch_norm(toy_data, tmp_path):
 
 def test_jax_holds_the_last_layer_to_its_constraints(toy_data, tmp_path):
     recipe = write_recipe(tmp_path / "recipe.json", no_stipple=True, average_decay=0)
-    options = ["--preset", recipe, "--backend", "jax", "--epochs", 1, "--no-scores"]
+    options = ["--preset", recipe, "--backend", "jax", "--epochs", 1, "--aligned", "--no-scores"]
     done = run_command("train", toy_data, "-o", tmp_path / "run", *options, before=NO_TENSORFLOW)
     assert done.returncode == 0, done.stderr
     kernel, bias = load_generator(tmp_path / "run").get_layer("paint").get_weights()
