@@ -14,7 +14,8 @@ from filelock import FileLock
 from tfs2f.errors import Tfs2fError
 from tfs2f.files import sha256, write_atomically
 
-# The files are the same in every build, so one is asked for whatever this machine is.
+# The files are the same in every build, so one is asked for whatever this machine is. MediaPipe's
+# last release with its models inside has no build for a current Python.
 _ONE_BUILD = ("--only-binary=:all:", "--python-version=3.11", "--platform=manylinux_2_28_x86_64")
 
 

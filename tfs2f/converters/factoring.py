@@ -110,13 +110,13 @@ def _measured(
             photo, inputs, outputs = probe(batch)
         # Along a random direction, one pass gives the slopes of all pixels in expectation.
         slopes = tape.gradient(photo, outputs, random.normal(photo.shape) * care)
-        return list(map(_moments, layers, inputs, outputs, slopes))
+        return [_moments(*one) for one in zip(layers, inputs, outputs, slopes, strict=True)]
 
     totals = [np.zeros(())] * (2 * len(layers))
     for sketch, colours in examples:
         batch = [sketch[None] / np.float32(255), colours[None]][: len(generator.inputs)]
-        totals = list(map(np.add, totals, keras.tree.flatten(moments(batch))))
-    return list(map(_Split, layers, totals[::2], totals[1::2]))
+        totals = list(map(np.add, totals, keras.tree.flatten(moments(batch)), strict=True))
+    return list(map(_Split, layers, totals[::2], totals[1::2], strict=True))
 
 
 def _moments(

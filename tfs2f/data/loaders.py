@@ -25,7 +25,7 @@ _load: Load  # in a loader
 
 def loaded_ahead(
     load: Load, steps: Iterable[int], finish: Callable[[Arrays], Any], processes: int
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     """`finish(load(step))` for each step, in order. With no `processes`, threads do it all."""
     if not processes:
         yield from in_pool(ThreadPoolExecutor(2), lambda step: finish(load(step)), steps, 6)

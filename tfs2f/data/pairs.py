@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from PIL import Image
@@ -17,7 +17,6 @@ from tfs2f.parallel import in_threads
 from tfs2f.reading import images_in, read_image
 
 log = logging.getLogger(__name__)
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ def readable(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair for pair, good in zip(pairs, in_threads(decodes, pairs), strict=True) if good]
 
 
-def spread(items: Sequence[Item], most: int) -> list[Item]:
+def spread[Item](items: Sequence[Item], most: int) -> list[Item]:
     """At most so many, from all along the list, since names often sort by sex or by artist."""
     count = min(most, len(items))
     return [items[index * len(items) // count] for index in range(count)]

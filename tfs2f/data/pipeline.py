@@ -43,8 +43,11 @@ class Batches:
                 [step],
                 [tf.as_dtype(array.dtype) for array in example.values()],
             )
-            shaped = map(tf.ensure_shape, loaded, (array.shape for array in example.values()))
-            return augment(dict(zip(example, shaped, strict=True)), self.artists)
+            drawn = {
+                name: tf.ensure_shape(tensor, example[name].shape)
+                for name, tensor in zip(example, loaded, strict=True)
+            }
+            return augment(drawn, self.artists)
 
         return tf.data.Dataset.counter(first_step).map(batch, num_parallel_calls=2).prefetch(2)
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from tfs2f.data import names
 from tfs2f.data.pairs import Pair, find_pairs
@@ -31,18 +32,18 @@ class Splits:
     def all(self) -> list[Pair]:
         return list(dict.fromkeys([*self.train, *self.validation, *self.test]))
 
-    def with_validation(self, share: float | None) -> "Splits":
+    def with_validation(self, share: float | None) -> Self:
         """That share of the training pairs takes the place of the set's own validation split."""
         if not share:
             return self
         train, held = hold_out(self.train, share)
         test = [replace(pair, split="test") for pair in self.test]
-        return Splits(train, [replace(pair, split="validation") for pair in held], test)
+        return type(self)(train, [replace(pair, split="validation") for pair in held], test)
 
-    def reversed(self) -> "Splits":
+    def reversed(self) -> Self:
         """Each photo in its sketch's place, and the other way round."""
         groups = (self.train, self.validation, self.test)
-        return Splits(
+        return type(self)(
             *([Pair(p.name, p.photo, p.sketch, p.split) for p in group] for group in groups)
         )
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 from keras import KerasTensor as Tensor
@@ -37,7 +38,7 @@ class Strokes(Settings):
     edged: Share = 0  # the edge of the sheet shows beside the head
 
     @model_validator(mode="after")
-    def _shares_fit(self) -> "Strokes":
+    def _shares_fit(self) -> Self:
         if self.redrawn + self.filtered + self.outline > 1 or self.pen + self.charcoal > 1:
             raise ValueError("the shares add up to more than 1")
         return self
@@ -99,7 +100,7 @@ def _with_edge(page: np.ndarray, random: np.random.Generator) -> np.ndarray:
     pen = ImageDraw.Draw(shade)
     pen.polygon([(-side, 0), (start, 0), (end, side), (-side, side)], int(random.uniform(230, 256)))
     pen.line([(start, 0), (end, side)], int(random.uniform(90, 220)), int(random.integers(2, 7)))
-    turned = np.rot90(np.asarray(shade.reduce(3)), random.choice([0, 2, 3]))
+    turned = np.rot90(np.asarray(shade.reduce(3)), int(random.choice([0, 2, 3])))
     return np.asarray(page * (turned / 255), np.uint8)
 
 

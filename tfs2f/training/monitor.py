@@ -57,7 +57,8 @@ class Monitor:
         sheet.parent.mkdir(exist_ok=True)
         write_atomically(sheet, jpeg.getvalue())
 
-        scores = {"held_out_l1": float(np.mean(list(map(paired.l1, outputs, self._photos))))}
+        errors = [paired.l1(*pair) for pair in zip(outputs, self._photos, strict=True)]
+        scores = {"held_out_l1": float(np.mean(errors))}
         if self._features:
             generated = self._features(outputs)
             scores["fid"] = distribution.fid(generated, self._real)
