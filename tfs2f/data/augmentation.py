@@ -54,7 +54,7 @@ class Augmentation(Settings):
     graft: float = Field(0, ge=0, le=1)  # the chance that each part of a face is someone else's
     least_set_share: float = Field(0, ge=0, lt=1)  # a smaller one of joined sets is repeated
     # For labelled pairs:
-    darkened: float = Field(0, ge=0, le=1)  # the chance that bright skin gets another pair's colour
+    darkened: float = Field(0, ge=0, le=1)  # the chance that bright skin gets another pair's tones
     tint: NonNegativeFloat = 0  # of the person in the photo
     dark_skin_repeats: PositiveInt = 1  # how often such a pair comes, where the others come once
     spectacles: float = Field(0, ge=0, le=1)  # the chance that a face without any gets wire ones

@@ -85,9 +85,15 @@ class Examples:
         pixels, chance = layers[..., :4], self.augmentation.darkened
         if not (chance and random.random() < chance):
             return pixels
-        other = self._decoded(int(random.integers(len(self.pairs))))
-        colour = complexion.skin_colour(other[..., 1:4], other[..., 4])
-        photo = complexion.darkened(pixels[..., 1:], layers[..., 4], colour)
+        others = map(self._decoded, random.integers(len(self.pairs), size=2).tolist())
+        found = (complexion.skin_tones(other[..., 1:4], other[..., 4]) for other in others)
+        # The darker of two, since few photos show the darkest skin.
+        tones = min(
+            (one for one in found if one is not None), key=complexion.skin_grey, default=None
+        )
+        if tones is None:
+            return pixels
+        photo = complexion.darkened(pixels[..., 1:], layers[..., 4], tones)
         return np.dstack([pixels[..., 0], photo])
 
     def _with_added_lines(self, pixels: np.ndarray, random: np.random.Generator) -> np.ndarray:

@@ -4,7 +4,7 @@ import keras
 from keras import KerasTensor as Tensor
 from keras import ops
 
-from tfs2f.data.complexion import WHITES_EXPONENT, contrast_gain
+from tfs2f.data.complexion import WHITES_EXPONENT
 from tfs2f.data.lips import paler
 from tfs2f.data.regions import Region
 from tfs2f.networks.generators import paint
@@ -13,6 +13,8 @@ from tfs2f.training import losses
 
 _CUT_OFF_WEIGHT = 0.25
 _PUPIL_REACH = 0.014  # from its middle to the middle of the iris, as a share of the side
+# In the training photos, the skin's contrast falls in a line that would reach zero at this grey.
+_NO_CONTRAST = 1.57
 _WISHING = 3  # one example in so many is painted again with its wish
 
 
@@ -96,7 +98,7 @@ def _beside_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
 def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
     """Darker skin shows less of the blood beneath, so lips differ less from it."""
     colour, wish = (ops.relu(one)[:, None, None] + 0.04 for one in (colour, wish))
-    contrast = contrast_gain(brightness(colour) - 0.04, brightness(wish) - 0.04)
+    contrast = _contrast_gain(brightness(colour) - 0.04, brightness(wish) - 0.04)
     relative = (ops.relu(ops.stop_gradient(photo)) + 0.04) / colour
     relative = paler(relative, ops.relu(1 - brightness(wish) / brightness(colour)))
     shading = brightness(relative)
@@ -106,6 +108,11 @@ def _in_skin(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
     return (
         ops.minimum(wish * relative * ops.minimum(shading, 1) ** (contrast - 1) + gloss, 1) - 0.04
     )
+
+
+def _contrast_gain(grey: Tensor, new_grey: Tensor) -> Tensor:
+    """Darker skin reflects as much off its surface, so its lights and shadows lie further apart."""
+    return (_NO_CONTRAST - new_grey) / (_NO_CONTRAST - grey)
 
 
 def _in_hair(photo: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
