@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw
 from tests.support import SKETCH, save
 from tfs2f.data import spectacles
 from tfs2f.data.augmentation import Augmentation
+from tfs2f.data.examples import Examples
 from tfs2f.data.lips import paler
 from tfs2f.data.pairs import Pair, Picture
 from tfs2f.data.pipeline import Batches
@@ -117,6 +118,17 @@ def test_a_darkened_photo_is_described_by_its_new_colour(joined):
         labels = joined(26, least_set_share=0.9, darkened=chance)[2]
         skins = labels["colours"][labels["set"][:, 0] == 1, 0] * 255
         assert np.median(skins, 0) == pytest.approx(expected, abs=3)
+
+
+def test_a_pair_without_labelled_skin_gives_no_tones(tmp_path):
+    images = [Image.new("RGB", FRAME, one) for one in (BRIGHT, DARK)]
+    images += [Image.new("L", FRAME, one) for one in (1 << Region.ALL_SKIN, 0)]
+    bright, dark, skin, nothing = (
+        Picture(save(one, tmp_path / f"{index}.png")) for index, one in enumerate(images)
+    )
+    pairs = [Pair("0", bright, bright, labels=skin), Pair("1", dark, dark, labels=nothing)]
+    pixels = Examples(pairs, 16, Augmentation(darkened=1), 64, 0, True, 0)(0)["pixels"]
+    assert sorted(map(tuple, pixels[:, 32, 32, 1:4])) == [DARK] * 8 + [BRIGHT] * 8
 
 
 def test_a_lined_redrawing_has_the_pairs_own_lines_and_less_of_the_artists_shade(joined):
