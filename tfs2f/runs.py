@@ -6,7 +6,7 @@ from typing import Any
 
 from tfs2f.files import check_format, read_json
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 
 
 @dataclass(frozen=True)

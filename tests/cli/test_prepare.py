@@ -130,10 +130,10 @@ def test_an_artist_and_then_a_described_model_train_from_raw_pairs(cli, face_dat
     )
 
 
-@pytest.mark.parametrize("version", ["1", "2", "3", "4", "5"])
+@pytest.mark.parametrize("version", ["1", "2", "3", "4", "5", "6"])
 def test_a_run_of_an_earlier_format_resumes(cli, toy_data, tmp_path, version):
     run = shutil.copytree(RELEASED / version / "run", tmp_path / "run")
     code, _, errors = cli("train", toy_data, "-o", run, "--resume", "--epochs", 5, "--no-scores")
     assert code == 0 and "Resuming after step 12" in errors
-    assert json.loads((run / "config.json").read_text())["format_version"] == 6
+    assert json.loads((run / "config.json").read_text())["format_version"] == 7
     assert Translator.load(run).translate(SKETCH).size == (40, 50)

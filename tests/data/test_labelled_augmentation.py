@@ -113,11 +113,13 @@ def test_a_small_set_is_repeated_and_made_up_sketches_count_apart(joined):
     assert joined(10, strokes={"filtered": 0.999})[2]["set"].sum(0).tolist() == [0, 0, 0, 10]
 
 
-def test_a_darkened_photo_is_described_by_its_new_colour(joined):
+def test_a_darkened_photo_is_marked_and_described_by_its_new_colour(joined):
     for chance, expected in ((0, BRIGHT), (1, DARK)):
         labels = joined(26, least_set_share=0.9, darkened=chance)[2]
         skins = labels["colours"][labels["set"][:, 0] == 1, 0] * 255
         assert np.median(skins, 0) == pytest.approx(expected, abs=3)
+        assert labels["darkened"][labels["set"][:, 0] == 1].tolist() == list(skins[:, 0] < 200)
+        assert not labels["darkened"][labels["set"][:, 1] == 1].any()
 
 
 def test_a_pair_without_labelled_skin_gives_no_tones(tmp_path):

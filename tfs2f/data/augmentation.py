@@ -107,8 +107,8 @@ def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[T
     """From uint8 grey + RGB `pixels` to sketches and photos in [0, 1].
 
     With `labels`, the pixels have a fifth channel, of lines to add to any sketch. There is then
-    a third part: the `regions`, their true `colours`, the `wish`, and the data `set` as a
-    one-hot row.
+    a third part: the `regions`, their true `colours`, the `wish`, the data `set` as a
+    one-hot row, and 1 for a photo that was `darkened`.
     """
     side, knots = drawn["pixels"].shape[1], drawn["knots"]
     pixels = ops.cast(drawn["pixels"], "float32") / 255
@@ -145,7 +145,7 @@ def augment(drawn: dict[str, Tensor], artists: Sequence[Artist] = ()) -> tuple[T
     photo = _BACKDROP + (photo - _BACKDROP) * kept
     regions = (regions * kept + _ONLY_BACKGROUND * (1 - kept))[..., : Region.OUTLINE]
     colours = mean_colours(photo, regions[..., :3])
-    passed_on = {name: drawn[name] for name in ("wish", "set")}
+    passed_on = {name: drawn[name] for name in ("wish", "set", "darkened")}
     return sketch, photo, {"regions": regions, "colours": colours} | passed_on
 
 

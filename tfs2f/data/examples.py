@@ -72,7 +72,9 @@ class Examples:
             example["pixels"] = layers
             if self.labelled:
                 example["labels"] = layers[..., 4]
-                example["pixels"] = self._with_added_lines(self._darkened(layers, random), random)
+                pixels = self._darkened(layers, random)
+                example["darkened"] = np.array(np.any(pixels != layers[..., :4]), np.float32)
+                example["pixels"] = self._with_added_lines(pixels, random)
                 example |= draw_for_labels(
                     self.augmentation, example["knots"], self.artists, self.side, random
                 )

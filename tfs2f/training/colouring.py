@@ -15,7 +15,7 @@ _CUT_OFF_WEIGHT = 0.25
 _PUPIL_REACH = 0.014  # from its middle to the middle of the iris, as a share of the side
 # In the training photos, the skin's contrast falls in a line that would reach zero at this grey.
 _NO_CONTRAST = 1.57
-_WISHING = 3  # one example in so many is painted again with its wish
+WISHING = 3  # one example in so many is painted again with its wish
 
 
 def without_cut_off(fake: Tensor, photo: Tensor, regions: Tensor) -> Tensor:
@@ -27,18 +27,19 @@ def without_cut_off(fake: Tensor, photo: Tensor, regions: Tensor) -> Tensor:
 
 def description_loss(
     generator: keras.Model, sketch: Tensor, fake: Tensor, guess: Tensor, labels: dict[str, Tensor]
-) -> Tensor:
+) -> tuple[Tensor, Tensor]:
+    """The loss, and the photos that were painted again with their wishes."""
     colours, regions = labels["colours"], labels["regions"]
     loss = _miss(mean_colours(fake, regions[..., :3]), colours) + _miss(guess, colours)
 
     sketch, fake, colours, regions, wish = (
-        tensor[::_WISHING] for tensor in (sketch, fake, colours, regions, labels["wish"])
+        tensor[::WISHING] for tensor in (sketch, fake, colours, regions, labels["wish"])
     )
     wished = ops.where(wish < 0, colours, wish)
     other = paint(generator, sketch, wished, training=True).photo
     loss += 1.5 * _miss(mean_colours(other, regions[..., :3]), wished)
     loss += _spill(fake, other, regions, colours, wish) + losses.reshaping(fake, other)
-    return loss + glare(fake, other, regions, colours[:, 2], wished[:, 2])
+    return loss + glare(fake, other, regions, colours[:, 2], wished[:, 2]), other
 
 
 def glare(fake: Tensor, other: Tensor, regions: Tensor, colour: Tensor, wish: Tensor) -> Tensor:
@@ -82,7 +83,8 @@ def _spill(fake: Tensor, other: Tensor, regions: Tensor, colours: Tensor, wish: 
 
     in_skin = _in_skin(fake, colours[:, 0], wish[:, 0])
     uneven = 4 * for_skin * face * (other - in_skin)
-    uneven += for_hair * hair * (other - _in_hair(fake, colours[:, 1], wish[:, 1]))
+    # Only the broad tone: strands show more in light hair than in dark.
+    uneven += blurred(for_hair * hair * (other - _in_hair(fake, colours[:, 1], wish[:, 1])), 4)
     # Lids that stayed light would make the eyes glow in a dark face.
     framed = in_skin + (_beside_skin(fake, colours[:, 0], wish[:, 0]) - in_skin) * inner
     glow = 25 * for_skin * rims * (other - framed - (fake - framed) * irises * inner)

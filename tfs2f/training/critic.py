@@ -82,12 +82,15 @@ class FeatureCritic(keras.layers.Layer):
             for depth, weight in enumerate(self.spec.distance_weights)
             if weight
         )
-        judges = list(zip(self.heads, self.spec.judged_depths, strict=True))
-        return (
-            distance,
-            [head(real_maps[depth]) for head, depth in judges],
-            [head(fake_maps[depth]) for head, depth in judges],
-        )
+        return distance, self._logits(real_maps), self._logits(fake_maps)
+
+    def judge(self, images: Tensor, step: Tensor) -> list[Tensor]:
+        """Each head's logits for images that have no true photo."""
+        return self._logits(list(map(unit_length, self._features(images, step))))
+
+    def _logits(self, maps: list[Tensor]) -> list[Tensor]:
+        judges = zip(self.heads, self.spec.judged_depths, strict=True)
+        return [head(maps[depth]) for head, depth in judges]
 
     def _bias(self, depth: int, real: Tensor, fake: Tensor, sets: Tensor | None) -> Tensor:
         """How much of a feature all generated photos have too much or too little of.

@@ -9,7 +9,7 @@ from keras import ops
 
 from tfs2f.networks.discriminators import build_patchgan
 from tfs2f.networks.generators import build_generator, is_described, paint
-from tfs2f.training import colouring, losses
+from tfs2f.training import colouring, losses, recoloured
 from tfs2f.training.critic import CriticSpec, FeatureCritic
 from tfs2f.training.muon import ConvMuon
 from tfs2f.training.recipes import LossWeights, Recipe
@@ -124,7 +124,9 @@ class SketchToPhotoGAN(TwoPlayerModel):
             )
             added = 0
             if labels:
-                lesson = colouring.description_loss(self.generator, sketch, fake, guess, labels)
+                lesson, repainted = colouring.description_loss(
+                    self.generator, sketch, fake, guess, labels
+                )
                 added += weights.description * lesson
                 added += weights.ripples * losses.ripples(features, fake) if weights.ripples else 0
                 fake = colouring.without_cut_off(fake, photo, labels["regions"])
@@ -148,6 +150,17 @@ class SketchToPhotoGAN(TwoPlayerModel):
                 losses.cross_entropy(real, real=True) + losses.cross_entropy(generated, real=False)
                 for real, generated in zip(real_logits, fake_logits, strict=True)
             )
+            if labels and weights.recoloured and self.critics:
+                rows = slice(None, None, colouring.WISHING)
+                shown = colouring.without_cut_off(repainted, photo[rows], labels["regions"][rows])
+                for_generator, for_heads = recoloured.added_losses(
+                    real_logits[1:],
+                    fake_logits[1:],
+                    self.critics[0].judge(shown, step),
+                    labels["darkened"],
+                )
+                generator_loss += weights.recoloured * for_generator
+                discriminator_loss += for_heads
             return generator_loss, discriminator_loss, l1 / 2  # L1 is reported on [0, 1]
 
         values = self.descend(objectives)

@@ -8,10 +8,10 @@ from tfs2f.frame import BACKDROP
 from tfs2f.networks.imaging import blurred, brightness
 
 
-def cross_entropy(logits: Tensor, real: bool) -> Tensor:
-    """-log D for the label `real`, -log(1 - D) for the label generated."""
+def cross_entropy(logits: Tensor, real: bool, weights: Tensor | float = 1.0) -> Tensor:
+    """-log D for the label `real`, -log(1 - D) for the label generated. Weights are by example."""
     logits = ops.cast(logits, "float32")
-    return ops.mean(ops.softplus(-logits if real else logits))
+    return ops.mean(ops.mean(ops.softplus(-logits if real else logits), (1, 2, 3)) * weights)
 
 
 def l1(photo: Tensor, fake: Tensor) -> Tensor:

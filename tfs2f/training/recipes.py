@@ -24,6 +24,7 @@ class LossWeights(Settings):
     specks: NonNegativeFloat = 0
     description: NonNegativeFloat = 2  # for a generator that takes one
     ripples: NonNegativeFloat = 0  # likewise
+    recoloured: NonNegativeFloat = 0  # likewise; see recoloured.py
 
 
 class Length(Settings):
