@@ -8,6 +8,13 @@ from tfs2f.cli import main
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
+SLOW_FOLDERS = {"cli", "converters", "training", "webapp"}
+
+
+def pytest_collection_modifyitems(items):
+    """Quick files last, so that no worker is left alone with a slow one."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
 
 @pytest.fixture(scope="session")
 def translator():
