@@ -4,7 +4,7 @@ import tensorflow as tf
 
 from tests.support import write_recipe
 from tfs2f.data.regions import Region
-from tfs2f.training import losses, recoloured
+from tfs2f.training import recoloured
 from tfs2f.training.gan import SketchToPhotoGAN
 from tfs2f.training.recipes import load_recipe
 
@@ -12,10 +12,9 @@ from tfs2f.training.recipes import load_recipe
 def test_a_darkened_photo_is_no_example_of_real_and_its_fake_must_look_real():
     logits = on_photo, on_fake, on_repainted = [tf.Variable(tf.zeros((2, 3, 3, 1))) for _ in "abc"]
     with tf.GradientTape(persistent=True) as tape:
-        generator, heads = recoloured.added_losses(
+        generator, heads = recoloured.head_losses(
             [on_photo], [on_fake], [on_repainted], tf.constant([0.0, 1.0])
         )
-        heads += losses.cross_entropy(on_photo, real=True)  # the usual term
 
     def pushes(loss):
         """By kind and example: 1 where descent raises the logits, -1 where it lowers them."""

@@ -26,20 +26,26 @@ def without_cut_off(fake: Tensor, photo: Tensor, regions: Tensor) -> Tensor:
 
 
 def description_loss(
-    generator: keras.Model, sketch: Tensor, fake: Tensor, guess: Tensor, labels: dict[str, Tensor]
+    generator: keras.Model,
+    sketch: Tensor,
+    photo: Tensor,
+    fake: Tensor,
+    guess: Tensor,
+    labels: dict[str, Tensor],
 ) -> tuple[Tensor, Tensor]:
-    """The loss, and the photos that were painted again with their wishes."""
+    """The loss, and the photos that were painted again with their wishes, as critics see them."""
     colours, regions = labels["colours"], labels["regions"]
     loss = _miss(mean_colours(fake, regions[..., :3]), colours) + _miss(guess, colours)
 
-    sketch, fake, colours, regions, wish = (
-        tensor[::WISHING] for tensor in (sketch, fake, colours, regions, labels["wish"])
+    sketch, photo, fake, colours, regions, wish = (
+        tensor[::WISHING] for tensor in (sketch, photo, fake, colours, regions, labels["wish"])
     )
     wished = ops.where(wish < 0, colours, wish)
     other = paint(generator, sketch, wished, training=True).photo
     loss += 1.5 * _miss(mean_colours(other, regions[..., :3]), wished)
     loss += _spill(fake, other, regions, colours, wish) + losses.reshaping(fake, other)
-    return loss + glare(fake, other, regions, colours[:, 2], wished[:, 2]), other
+    loss += glare(fake, other, regions, colours[:, 2], wished[:, 2])
+    return loss, without_cut_off(other, photo, regions)
 
 
 def glare(fake: Tensor, other: Tensor, regions: Tensor, colour: Tensor, wish: Tensor) -> Tensor:

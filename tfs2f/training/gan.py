@@ -125,7 +125,7 @@ class SketchToPhotoGAN(TwoPlayerModel):
             added = 0
             if labels:
                 lesson, repainted = colouring.description_loss(
-                    self.generator, sketch, fake, guess, labels
+                    self.generator, sketch, photo, fake, guess, labels
                 )
                 added += weights.description * lesson
                 added += weights.ripples * losses.ripples(features, fake) if weights.ripples else 0
@@ -146,21 +146,17 @@ class SketchToPhotoGAN(TwoPlayerModel):
             l1 = losses.l1(photo, fake)
             adversarial = sum(losses.cross_entropy(logits, real=True) for logits in fake_logits)
             generator_loss = weights.adversarial * adversarial + weights.l1 * l1 + added
-            discriminator_loss = sum(
-                losses.cross_entropy(real, real=True) + losses.cross_entropy(generated, real=False)
-                for real, generated in zip(real_logits, fake_logits, strict=True)
-            )
+            discriminator_loss = losses.cross_entropy(real_logits[0], real=True)
+            discriminator_loss += sum(losses.cross_entropy(one, real=False) for one in fake_logits)
             if labels and weights.recoloured and self.critics:
-                rows = slice(None, None, colouring.WISHING)
-                shown = colouring.without_cut_off(repainted, photo[rows], labels["regions"][rows])
-                for_generator, for_heads = recoloured.added_losses(
-                    real_logits[1:],
-                    fake_logits[1:],
-                    self.critics[0].judge(shown, step),
-                    labels["darkened"],
+                on_repainted = self.critics[0].judge(repainted, step)
+                for_generator, for_heads = recoloured.head_losses(
+                    real_logits[1:], fake_logits[1:], on_repainted, labels["darkened"]
                 )
                 generator_loss += weights.recoloured * for_generator
-                discriminator_loss += for_heads
+            else:
+                for_heads = sum(losses.cross_entropy(one, real=True) for one in real_logits[1:])
+            discriminator_loss += for_heads
             return generator_loss, discriminator_loss, l1 / 2  # L1 is reported on [0, 1]
 
         values = self.descend(objectives)

@@ -10,12 +10,12 @@ from tfs2f.training.colouring import WISHING
 from tfs2f.training.losses import cross_entropy
 
 
-def added_losses(
+def head_losses(
     on_photos: list[Tensor], on_fakes: list[Tensor], on_repainted: list[Tensor], darkened: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """From the heads' logits, what to add to the generator's loss and to the heads' own.
-    The heads' takes back their usual term for a darkened photo, which is no example of real."""
+    """From the heads' logits, what to add to the generator's loss, and the heads' own loss on
+    photos and repaints. A darkened photo is no example of real."""
     generator = sum(cross_entropy(one, True, darkened) for one in on_fakes)
     generator += sum(cross_entropy(one, True) for one in on_repainted) / WISHING
     heads = sum(cross_entropy(one, False) for one in on_repainted) / WISHING
-    return generator, heads - sum(cross_entropy(one, True, darkened) for one in on_photos)
+    return generator, heads + sum(cross_entropy(one, True, 1 - darkened) for one in on_photos)
