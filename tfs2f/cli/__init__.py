@@ -5,7 +5,7 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from tfs2f.cli import app, evaluate, export, generate, prepare, slim, train, verify
+from tfs2f.cli import app, blend, evaluate, export, generate, prepare, slim, train, verify
 from tfs2f.errors import Tfs2fError, UsageError
 from tfs2f.version import __version__
 
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (generate, verify, app, prepare, train, slim, evaluate, export):
+    for module in (generate, verify, app, prepare, train, slim, blend, evaluate, export):
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

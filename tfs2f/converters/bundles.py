@@ -12,7 +12,7 @@ from PIL import Image
 from tfs2f import bundle, description
 from tfs2f.aligning import Aligner, fit_on_square
 from tfs2f.bundle import Bundle, ModelInfo
-from tfs2f.converters import parity
+from tfs2f.converters import blending, parity
 from tfs2f.converters.factoring import factored
 from tfs2f.converters.restore import describe, load_generator
 from tfs2f.converters.tflite import Example, Precision, generator_to_tflite
@@ -61,6 +61,15 @@ def export_slimmed(
         _write(slim, replace(info, architecture=spec.model_dump()), folder, "float32", sketches)
         painter = Painter(Bundle.load(folder).generator)
         return parity.require_psnr(whole, painter, _checked(sketches, spec.side), 0)
+
+
+def export_blended(first: Path, second: Path, folder: Path, share: float, name: str) -> None:
+    """With the weights `share` of the way from `first` to `second`."""
+    info = replace(blending.joint_info(describe(first), describe(second)), name=name)
+    with native_messages_hidden():
+        generator = load_generator(first)
+        blending.move_towards(generator, load_generator(second), share)
+        _write(generator, info, folder, "float32", ())
 
 
 def _studied(sketches: Sequence[Image.Image]) -> list[Image.Image]:
