@@ -10,6 +10,7 @@ from tfs2f.converters.blending import joint_info, move_towards
 from tfs2f.converters.restore import describe, load_generator
 from tfs2f.errors import UsageError
 from tfs2f.networks.generators import GeneratorSpec, build_generator
+from tfs2f.training.recipes import load_recipe
 
 RUN = RELEASED / "7/run"
 
@@ -41,6 +42,9 @@ def test_a_blend_names_the_data_and_terms_of_both():
 def test_other_networks_and_unrelated_weights_are_refused(cli, tmp_path):
     code, _, errors = cli("blend", "general", "cuhk", "-o", tmp_path / "blend")
     assert code == 2 and "differ in their networks" in errors and not any(tmp_path.iterdir())
+    paper = replace(describe(RUN), architecture=load_recipe("paper").generator.model_dump())
+    with pytest.raises(UsageError, match="Only compact"):
+        joint_info(paper, paper)
     spec = GeneratorSpec(kind="compact", widths=(8, 16, 16), blocks=(0, 0, 1), side=32)
     with pytest.raises(UsageError, match="unrelated"):
         move_towards(build_generator(spec), build_generator(spec), 0.5)

@@ -20,6 +20,8 @@ def joint_info(first: ModelInfo, second: ModelInfo) -> ModelInfo:
     ]
     if forms[0] != forms[1]:
         raise UsageError(f"{first.name} and {second.name} differ in their networks or frames.")
+    if forms[0][0].kind != "compact":  # BatchNorm's statistics would no longer fit
+        raise UsageError("Only compact generators can be blended, which `paper`'s is not.")
     return replace(
         second,
         training_data=" and ".join(dict.fromkeys((first.training_data, second.training_data))),
