@@ -12,7 +12,7 @@ from tfs2f.errors import UsageError
 from tfs2f.networks.generators import GeneratorSpec, build_generator
 from tfs2f.training.recipes import load_recipe
 
-RUN = RELEASED / "7/run"
+RUN = RELEASED / "6/run"
 
 
 def flat(generator):
